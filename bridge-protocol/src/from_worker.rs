@@ -1,0 +1,128 @@
+use serde::{Deserialize, Serialize};
+use serde_tuple::{Deserialize_tuple, Serialize_tuple};
+
+use crate::{Class, Handle, LoadError, RequestId, Signature, Text, Type, Value};
+
+/// Replies are many and small, so the rare large ones are boxed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FromWorker {
+    Hello(Box<Hello>),
+    Returned(Returned),
+    Missing(RequestId),
+    Raised(Box<Raised>),
+    Described(Box<Described>),
+    Surveyed(Box<Surveyed>),
+    Ask(Box<Question>),
+}
+
+impl FromWorker {
+    /// The step or request that this message replies to.
+    pub fn id(&self) -> Option<RequestId> {
+        match self {
+            FromWorker::Hello(_) | FromWorker::Ask(_) => None,
+            FromWorker::Returned(returned) => Some(returned.id),
+            FromWorker::Missing(id) => Some(*id),
+            FromWorker::Raised(raised) => Some(raised.id),
+            FromWorker::Described(described) => Some(described.id),
+            FromWorker::Surveyed(surveyed) => Some(surveyed.id),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Hello {
+    pub protocol: u32,
+    #[serde(default)]
+    pub language: Text,
+    /// Text, not an enum, so that a feature we do not know is harmless.
+    #[serde(default)]
+    pub features: Vec<Text>,
+    pub pid: Option<i32>,
+}
+
+impl Hello {
+    pub const BELL: &str = "bell";
+    pub const INTERRUPT: &str = "interrupt";
+    pub const SURVEY: &str = "survey";
+
+    pub fn has(&self, feature: &str) -> bool {
+        self.features.iter().any(|offered| offered.0 == feature)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize_tuple, Deserialize_tuple)]
+pub struct Returned {
+    pub id: RequestId,
+    pub value: Value,
+    /// The class of a kept result that `value` does not fully stand for.
+    pub class: Option<Text>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Raised {
+    pub id: RequestId,
+    #[serde(rename = "type")]
+    pub type_name: Option<Text>,
+    pub message: Text,
+    pub trace: Option<Text>,
+    pub location: Option<Text>,
+    pub stop: Option<Stop>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stop {
+    StopTest,
+    StopSuite,
+    IgnoreScriptTest,
+    IgnoreAllTests,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Described {
+    pub id: RequestId,
+    pub class: Option<Class>,
+    #[serde(default)]
+    pub nearby: Vec<Text>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Surveyed {
+    pub id: RequestId,
+    pub classes: Vec<Class>,
+    pub errors: Vec<LoadError>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    Arguments(ArgumentsWanted),
+    GetSymbol(Text),
+    SetSymbol(SetSymbol),
+    Substitute(Value),
+    Instance(Text),
+    Convert(Value, Type),
+    Render(Value),
+    Imports(()),
+    Execute(Vec<Value>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ArgumentsWanted {
+    pub signature: Signature,
+    pub method: Text,
+    /// A name and a type for each argument.
+    pub parameters: Vec<(Text, Type)>,
+    /// The positions of `ref` arguments that do not fit their parameters.
+    #[serde(default)]
+    pub unfit: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SetSymbol {
+    pub name: Text,
+    #[serde(default)]
+    pub value: Value,
+    pub handle: Option<Handle>,
+    pub class: Option<Text>,
+}

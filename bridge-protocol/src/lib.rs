@@ -1,0 +1,44 @@
+//! The messages between slim-bridge and its workers, and their framing.
+//!
+//! `docs/worker-protocol.md` is the specification. This crate starts no process and knows no SLiM.
+
+mod description;
+mod framing;
+mod from_worker;
+mod text;
+mod to_worker;
+mod types;
+mod value;
+
+pub use description::{Class, LoadError, Method};
+pub use framing::{FrameError, HEADER_BYTES, decode, encode, frame_length, read_message};
+pub use from_worker::{
+    ArgumentsWanted, Described, FromWorker, Hello, Question, Raised, Returned, SetSymbol, Stop,
+    Surveyed,
+};
+pub use text::Text;
+pub use to_worker::{ClassName, Lookup, Place, Purpose, Run, Step, ToWorker};
+pub use types::Type;
+pub use value::{MAX_DEPTH, Value};
+
+pub const VERSION: u32 = 1;
+
+pub const REQUEST_FD: i32 = 3;
+pub const REPLY_FD: i32 = 4;
+pub const BELL_FD: i32 = 5;
+pub const LIFELINE_FD: i32 = 6;
+
+/// The environment variable that tells a worker how long its messages may be.
+pub const MAX_MESSAGE_VARIABLE: &str = "SLIM_BRIDGE_MAX_MESSAGE_BYTES";
+
+/// Names an object that a worker keeps. The front end picks positive ones, the worker negative ones.
+pub type Handle = i64;
+
+/// Ties a reply to its step or request.
+pub type RequestId = u64;
+
+/// Names a list of parameter types, for one worker's lifetime.
+pub type Signature = u64;
+
+/// The signature of a method that declares no parameter types.
+pub const UNTYPED: Signature = 0;

@@ -1,0 +1,130 @@
+use std::sync::Arc;
+
+use serde::de::{self, Error as _, SeqAccess};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_tuple::{Deserialize_tuple, Serialize_tuple};
+
+use crate::{Handle, RequestId, Signature, Value};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToWorker {
+    Run(Run),
+    Show { id: RequestId, handle: Handle },
+    Describe { id: RequestId, place: Place },
+    Survey { id: RequestId },
+    Answer(Value),
+    Refusal(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub release: Vec<Handle>,
+    pub lookups: Vec<Lookup>,
+    pub steps: Vec<Step>,
+    pub ring: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize_tuple, Deserialize_tuple)]
+pub struct Step {
+    pub id: RequestId,
+    pub lookup: usize,
+    pub arguments: Vec<Value>,
+    pub simple: bool,
+    pub keep: Option<Handle>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize_tuple, Deserialize_tuple)]
+pub struct Lookup {
+    pub places: Vec<Place>,
+    pub names: Arc<[String]>,
+    /// What the arguments were converted for; none makes the worker ask for them.
+    pub signature: Option<Signature>,
+    pub purpose: Purpose,
+    /// Whether finding nothing ends the run.
+    pub required: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Make,
+    Value,
+    Query,
+    Table,
+    Setter,
+    Optional,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize_tuple, Deserialize_tuple)]
+pub struct ClassName {
+    /// Empty for a bare name.
+    pub import: String,
+    pub name: String,
+}
+
+/// Somewhere to look for a method. It travels as `[kind, target]`, which costs a worker least.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    New(Arc<[ClassName]>),
+    Static(Arc<[ClassName]>),
+    Object(Handle),
+    Sut(Handle),
+    ObjectFallback(Handle),
+    SutFallback(Handle),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum PlaceKind {
+    New,
+    Static,
+    Object,
+    Sut,
+    ObjectFallback,
+    SutFallback,
+}
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Place::New(classes) => (PlaceKind::New, classes).serialize(serializer),
+            Place::Static(classes) => (PlaceKind::Static, classes).serialize(serializer),
+            Place::Object(handle) => (PlaceKind::Object, handle).serialize(serializer),
+            Place::Sut(handle) => (PlaceKind::Sut, handle).serialize(serializer),
+            Place::ObjectFallback(handle) => {
+                (PlaceKind::ObjectFallback, handle).serialize(serializer)
+            }
+            Place::SutFallback(handle) => (PlaceKind::SutFallback, handle).serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Place {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_tuple(2, PlaceVisitor)
+    }
+}
+
+struct PlaceVisitor;
+
+impl<'de> de::Visitor<'de> for PlaceVisitor {
+    type Value = Place;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a kind of place and its target")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<Place, A::Error> {
+        let place = match pair.next_element()? {
+            Some(PlaceKind::New) => pair.next_element()?.map(Place::New),
+            Some(PlaceKind::Static) => pair.next_element()?.map(Place::Static),
+            Some(PlaceKind::Object) => pair.next_element()?.map(Place::Object),
+            Some(PlaceKind::Sut) => pair.next_element()?.map(Place::Sut),
+            Some(PlaceKind::ObjectFallback) => pair.next_element()?.map(Place::ObjectFallback),
+            Some(PlaceKind::SutFallback) => pair.next_element()?.map(Place::SutFallback),
+            None => None,
+        };
+        place.ok_or_else(|| A::Error::custom("a place needs a kind and a target"))
+    }
+}
