@@ -1,0 +1,210 @@
+"""Runs wiki pages under real FitNesse and reads what it reports.
+
+    wiki = Wiki(tmp_path)
+    wiki.write("CartTest", "!path fixtures\n|script|cart|\n|check|total|0|\n")
+    run = wiki.run("CartTest", bridge_pattern("--python", "%p"), transport="tcp")
+    assert run.totals == Counts(right=2)
+
+FitNesse opens no web port for such a run, so runs in different folders may overlap.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode
+from xml.etree import ElementTree
+
+VERSION = "20251025"
+ROOT = Path(__file__).resolve().parents[1]
+BINARY = Path(os.environ.get("SLIM_BRIDGE_BINARY", ROOT / "target/debug/slim-bridge"))
+
+# Use this on pipes only: on TCP, FitNesse's own server listens on every interface.
+JAVA_PATTERN = "java -cp %p %m"
+
+# FitNesse reads port 1 as pipes, and picks a free port for 0.
+SLIM_PORTS = {"pipe": "1", "tcp": "0"}
+TRANSPORTS = tuple(SLIM_PORTS)
+
+# These runs are short, so the optimising compiler and a parallel collector only cost time.
+_JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8"]
+
+
+def jar() -> Path:
+    """The standalone jar, fetched with Maven on first use."""
+    path = ROOT / ".tools" / f"fitnesse-{VERSION}-standalone.jar"
+    if not path.exists():
+        print(f"Fetching FitNesse v{VERSION} with Maven into {path.parent}", flush=True)
+        path.parent.mkdir(exist_ok=True)
+        # The rename is atomic, so a run that races this one never sees half a jar.
+        with tempfile.TemporaryDirectory(dir=path.parent) as staging:
+            goal = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy"
+            artifact = f"-Dartifact=org.fitnesse:fitnesse:{VERSION}:jar:standalone"
+            maven = ["mvn", "-B", "-q", goal, artifact, f"-DoutputDirectory={staging}"]
+            subprocess.run(maven, cwd=staging, check=True)
+            Path(staging, path.name).replace(path)
+    return path
+
+
+def java_server_command() -> list[str]:
+    """Starts FitNesse's own SLiM server once a port is added; 1 means pipes."""
+    return ["java", "-cp", str(jar()), "fitnesse.slim.SlimService"]
+
+
+def command_pattern(*words: str | Path) -> str:
+    """A COMMAND_PATTERN that FitNesse splits into exactly these words."""
+    return " ".join(f'"{word}"' for word in words)
+
+
+def bridge_pattern(*flags: str | Path) -> str:
+    return command_pattern(BINARY, *flags)
+
+
+class Counts(NamedTuple):
+    right: int = 0
+    wrong: int = 0
+    ignored: int = 0
+    exceptions: int = 0
+
+    def __str__(self) -> str:
+        return "/".join(map(str, self))
+
+
+@dataclass(frozen=True)
+class Page:
+    counts: Counts
+    html: str
+
+
+@dataclass(frozen=True)
+class Run:
+    exit_code: int
+    pages: dict[str, Page]
+    """By full name, in the order that they ran."""
+    log: str
+    """The execution log: the server's command, output and errors."""
+    console: str
+    """What FitNesse itself printed."""
+
+    @property
+    def counts(self) -> dict[str, Counts]:
+        return {name: page.counts for name, page in self.pages.items()}
+
+    @property
+    def totals(self) -> Counts:
+        return Counts(*map(sum, zip(*self.counts.values())))
+
+    @property
+    def html(self) -> str:
+        return "\n".join(page.html for page in self.pages.values())
+
+
+class Wiki:
+    """A wiki in `folder`, which is also the working directory of FitNesse and its server."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.root = folder / "FitNesseRoot"
+        self.root.mkdir(parents=True, exist_ok=True)
+
+    @classmethod
+    def copy(cls, source: Path, folder: Path) -> Wiki:
+        """Copies `source`, which holds FitNesseRoot and fixtures, so that runs leave it clean."""
+        litter = shutil.ignore_patterns("testResults", "node_modules", "__pycache__")
+        shutil.copytree(source, folder, ignore=litter, dirs_exist_ok=True)
+        return cls(folder)
+
+    @classmethod
+    def unpack(cls, folder: Path) -> Wiki:
+        """The wiki that ships in the jar: FitNesse's manual and its acceptance tests."""
+        wiki = cls(folder)
+        subprocess.run([*_JAVA, "-jar", jar(), "-i"], cwd=folder, check=True, capture_output=True)
+        return wiki
+
+    def path(self, name: str) -> Path:
+        return self.root / f"{name.replace('.', '/')}.wiki"
+
+    def write(self, name: str, text: str, kind: str = "Test") -> None:
+        """Adds a SLiM page of kind Test, Suite or Static. Write a parent before its children."""
+        self.path(name).parent.mkdir(parents=True, exist_ok=True)
+        content = f"---\n{kind}\n---\n!define TEST_SYSTEM {{slim}}\n{text}"
+        self.path(name).write_text(content, encoding="utf-8")
+
+    def run(
+        self,
+        name: str,
+        pattern: str | None = None,
+        *,
+        transport: str = "pipe",
+        variables: Mapping[str, str] | None = None,
+        environment: Mapping[str, str] | None = None,
+    ) -> Run:
+        """Runs a page and all pages below it.
+
+        `pattern` and `variables` go in the URL, so they override what the pages define.
+        """
+        query = {"format": "xml", "includehtml": "", **(variables or {})}
+        process, report = self._request(name, pattern, transport, query, environment)
+        if not report:
+            raise RuntimeError(f"FitNesse gave no report for {name}:\n{process.stdout}")
+        results = ElementTree.fromstring(report)
+        pages = dict(map(_read_page, results.iter("result")))
+        log = "".join(text for entry in results.iter("executionLog") for text in entry.itertext())
+        return Run(process.returncode, pages, log, process.stdout)
+
+    def browse(
+        self,
+        name: str,
+        pattern: str | None = None,
+        *,
+        transport: str = "pipe",
+        environment: Mapping[str, str] | None = None,
+    ) -> tuple[int, str]:
+        """Runs a page, and gives the exit code and the whole HTML that a browser would get.
+
+        Only this shows why a server did not start, since no page then has a result.
+        """
+        process, html = self._request(name, pattern, transport, {}, environment)
+        return process.returncode, html
+
+    def command(self, *flags: str | Path) -> list[str | Path]:
+        """Starts FitNesse on this wiki, without unpacking its manual, on loopback only."""
+        return [*_JAVA, "-jar", jar(), "-d", self.folder, "-o", "-lh", *flags]
+
+    def _request(
+        self,
+        name: str,
+        pattern: str | None,
+        transport: str,
+        query: Mapping[str, str],
+        environment: Mapping[str, str] | None,
+    ) -> tuple[subprocess.CompletedProcess[str], str]:
+        # FitNesse's 10 s for a server to start can run out on a busy machine.
+        query = {"SLIM_PORT": SLIM_PORTS[transport], "slim.timeout": "60", **query}
+        if pattern:
+            query["COMMAND_PATTERN"] = pattern
+        with tempfile.NamedTemporaryFile("r", encoding="utf-8") as report:
+            process = subprocess.run(
+                self.command("-c", f"{name}?suite&{urlencode(query)}", "-b", report.name),
+                cwd=self.folder,
+                env={**os.environ, **(environment or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
+            return process, report.read()
+
+
+def _read_page(result: ElementTree.Element) -> tuple[str, Page]:
+    tags = ("right", "wrong", "ignores", "exceptions")
+    counts = Counts(*(int(result.findtext(f"counts/{tag}", "")) for tag in tags))
+    name = result.findtext("pageHistoryLink", "").partition("?")[0]
+    return name, Page(counts, result.findtext("content", ""))
