@@ -1,1 +1,19 @@
 //! Values and their converters: the text of a cell to an argument, and a result to text.
+//!
+//! Nothing here does I/O or knows of SLiM's instructions, symbols or workers.
+
+mod argument;
+mod calendar;
+mod display;
+mod double;
+mod error;
+mod hash_table;
+mod list;
+mod number;
+mod types;
+
+pub use argument::{convert, parse};
+pub use display::text;
+pub use error::ConversionError;
+pub use hash_table::parse_hash_table;
+pub use types::{takes_objects, type_name};
