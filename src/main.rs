@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    slim_bridge::cli::main()
+}

@@ -1,0 +1,53 @@
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::rc::Rc;
+
+use super::{Error, Service};
+use crate::session::{Ending, Session, refusal};
+use crate::wire::{GREETING, decode, read_frame, write_frame};
+use crate::worker::Host;
+
+const READ_BUFFER_BYTES: usize = 16 << 10;
+
+/// The two directions of a connection, and a way to tell mid-call that nobody is at its other end.
+pub struct Client<R, W> {
+    pub input: R,
+    pub output: W,
+    pub is_gone: Rc<dyn Fn() -> bool>,
+}
+
+/// Serves one session from greeting to end. `admit` is asked before each frame executes, and may
+/// refuse it with a reason.
+pub fn converse(
+    service: &Service,
+    mut client: Client<impl Read, impl Write>,
+    mut admit: impl FnMut() -> Result<(), String>,
+) -> Result<(), Error> {
+    client.output.write_all(GREETING.as_bytes())?;
+    let mut input = BufReader::with_capacity(READ_BUFFER_BYTES, client.input);
+    let host = Host { log: service.log.clone(), client_is_gone: client.is_gone };
+    let mut session = Session::new(&service.session, host);
+    let mut exchange = || loop {
+        await_frame(&mut input);
+        let Some(frame) = read_frame(&mut input, service.max_frame_bytes)? else {
+            return Ok(Ending::Abrupt);
+        };
+        if frame.eq_ignore_ascii_case("bye") {
+            return Ok(Ending::Bye);
+        }
+        let instructions = decode(&frame)?;
+        let reply = match admit() {
+            Ok(()) => session.execute(&instructions).ok_or(Error::ClientGone)?,
+            Err(reason) => refusal(&instructions, &reason),
+        };
+        write_frame(&mut client.output, &reply)?;
+    };
+    let result: Result<Ending, Error> = exchange();
+    session.end(*result.as_ref().unwrap_or(&Ending::Abrupt));
+    result.map(drop)
+}
+
+/// A read timeout applies only inside a frame: between frames a client may take any time.
+fn await_frame(input: &mut impl BufRead) {
+    let passing = [ErrorKind::WouldBlock, ErrorKind::Interrupted];
+    while input.fill_buf().is_err_and(|error| passing.contains(&error.kind())) {}
+}

@@ -1,0 +1,50 @@
+//! Carries frames between a client and its session, over pipes or TCP.
+
+mod conversation;
+mod daemon;
+mod output;
+mod pipe;
+mod tcp;
+
+use std::io;
+use std::net::SocketAddr;
+use std::os::fd::AsFd;
+use std::sync::Arc;
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+pub use daemon::serve_forever;
+pub use output::{PlainOutput, Tunnel};
+pub use pipe::serve_pipes;
+pub use tcp::{listen, serve_one_connection};
+
+use crate::session;
+use crate::wire::{DecodeError, ReadError};
+use crate::worker::Log;
+
+/// What every session of one server shares.
+pub struct Service {
+    pub session: session::Settings,
+    pub max_frame_bytes: usize,
+    pub log: Arc<dyn Log>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot listen on port {} of {}: {cause}. Choose another port, or port 1 for pipes", .address.port(), .address.ip())]
+    Listen { address: SocketAddr, cause: io::Error },
+    #[error("{0}")]
+    Frame(#[from] ReadError),
+    #[error("{0}")]
+    List(#[from] DecodeError),
+    #[error("the client went away before it had its reply")]
+    ClientGone,
+    #[error("lost the connection to the client: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// Whether the descriptor shows one of `events`, an error or a hang-up right now.
+fn shows(descriptor: impl AsFd, events: PollFlags) -> bool {
+    poll(&mut [PollFd::new(descriptor.as_fd(), events)], PollTimeout::ZERO)
+        .is_ok_and(|ready| ready > 0)
+}

@@ -1,0 +1,76 @@
+//! Ends workers together with all that they started.
+
+use std::io;
+use std::process::{Child, Command};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, kill};
+use nix::sys::wait::{WaitPidFlag, waitpid};
+use nix::unistd::Pid;
+
+/// The time between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// The targets of all living workers, for when a signal ends the front end.
+static LIVING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+
+fn living() -> MutexGuard<'static, Vec<Pid>> {
+    LIVING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A worker's process group; or the worker alone, when it shares ours to have the terminal.
+pub struct Group {
+    /// As `kill` takes it: negative for a group. None once it has ended, for the id may be reused.
+    target: Option<Pid>,
+}
+
+impl Group {
+    /// The lock is held throughout, so that no worker starts unseen by `end_all_workers`.
+    pub fn spawn(command: &mut Command, own_group: bool) -> io::Result<(Child, Group)> {
+        if own_group {
+            std::os::unix::process::CommandExt::process_group(command, 0);
+        }
+        let mut living = living();
+        let child = command.spawn()?;
+        let pid = child.id().cast_signed();
+        let target = Pid::from_raw(if own_group { -pid } else { pid });
+        living.push(target);
+        Ok((child, Group { target: Some(target) }))
+    }
+
+    pub fn target(&self) -> Option<Pid> {
+        self.target
+    }
+
+    pub fn end(&mut self, first_signal: Signal) {
+        if let Some(target) = self.target.take() {
+            end(vec![target], first_signal);
+            living().retain(|other| *other != target);
+        }
+    }
+}
+
+/// Ends every worker, for a front end that is about to exit. No worker can start afterwards.
+pub fn end_all_workers() {
+    let living = living();
+    end(living.clone(), Signal::SIGTERM);
+    std::mem::forget(living);
+}
+
+fn end(mut targets: Vec<Pid>, first_signal: Signal) {
+    targets.retain(|target| kill(*target, first_signal).is_ok());
+    let deadline = Instant::now() + GRACE;
+    while !targets.is_empty() && Instant::now() < deadline {
+        sleep(Duration::from_millis(1));
+        targets.retain(|target| {
+            // A worker that has died still counts as a member until it is reaped.
+            let _ = waitpid(*target, Some(WaitPidFlag::WNOHANG));
+            kill(*target, None).is_ok()
+        });
+    }
+    for target in targets {
+        let _ = kill(target, Signal::SIGKILL);
+    }
+}

@@ -1,0 +1,140 @@
+use std::io::{self, PipeReader, PipeWriter, pipe};
+use std::os::fd::OwnedFd;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use bridge_protocol::{BELL_FD, LIFELINE_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD};
+use command_fds::{CommandFdExt, FdMapping};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::{Pid, getpgid};
+use wait_timeout::ChildExt;
+
+use super::capture::{Capture, Log};
+use super::channel::Channel;
+use super::descendants::{Moment, started_since};
+use super::group::Group;
+use super::{Launch, Options};
+
+pub struct Process {
+    child: Child,
+    group: Group,
+    capture: Option<Capture>,
+    _lifeline: PipeWriter,
+}
+
+impl Process {
+    pub fn spawn(
+        launch: &Launch,
+        options: &Options,
+        log: &Arc<dyn Log>,
+    ) -> io::Result<(Process, Channel)> {
+        let (program, arguments) =
+            launch.command.split_first().ok_or_else(|| io::Error::other("the command is empty"))?;
+        let (their_requests, requests) = pipe()?;
+        let (replies, their_replies) = pipe()?;
+        let (bell, their_bell) = pipe()?;
+        let (their_lifeline, lifeline) = pipe()?;
+        let channel = Channel::new(requests, replies, bell, options.max_message_bytes)?;
+        let descriptors: [(OwnedFd, _); _] = [
+            (their_requests.into(), REQUEST_FD),
+            (their_replies.into(), REPLY_FD),
+            (their_bell.into(), BELL_FD),
+            (their_lifeline.try_clone()?.into(), LIFELINE_FD),
+        ];
+
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .envs(launch.environment.iter().cloned())
+            .env(MAX_MESSAGE_VARIABLE, options.max_message_bytes.to_string())
+            .fd_mappings(
+                descriptors.map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd }).into(),
+            )
+            .map_err(io::Error::other)?;
+        let mut outputs = None;
+        if !options.terminal {
+            let (stdout, their_stdout) = pipe()?;
+            let (stderr, their_stderr) = pipe()?;
+            command.stdin(Stdio::null()).stdout(their_stdout).stderr(their_stderr);
+            outputs = Some((stdout, stderr));
+        }
+
+        let (child, group) = Group::spawn(&mut command, !options.terminal)?;
+        let mut process = Process { child, group, capture: None, _lifeline: lifeline };
+        if let Some(target) = process.group.target() {
+            arm_lifeline(&their_lifeline, target)?;
+        }
+        if let Some((stdout, stderr)) = outputs {
+            process.capture = Some(Capture::start(stdout, stderr, log.clone())?);
+        }
+        Ok((process, channel))
+    }
+
+    pub fn status(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().ok().flatten()
+    }
+
+    pub fn wait_for_exit(&mut self, patience: Duration) -> Option<ExitStatus> {
+        self.child.wait_timeout(patience).ok().flatten()
+    }
+
+    /// Interrupts the call in `pid`, and kills what the call started, as it may be waiting for that.
+    pub fn interrupt(&self, pid: i32, call_start: Moment) {
+        let (pid, leader) = (Pid::from_raw(pid), Pid::from_raw(self.child.id().cast_signed()));
+        // The worker named the pid itself, and may be behind a wrapper; a stranger is never signalled.
+        if pid == leader || (pid.as_raw() > 0 && getpgid(Some(pid)) == Ok(leader)) {
+            let _ = kill(pid, Signal::SIGUSR2);
+            for started in started_since(call_start, leader) {
+                let _ = kill(started, Signal::SIGKILL);
+            }
+        }
+    }
+
+    pub fn kill(&mut self) {
+        self.group.end(Signal::SIGKILL);
+    }
+
+    pub fn flush_output(&self) {
+        if let Some(capture) = &self.capture {
+            capture.flush();
+        }
+    }
+
+    /// Ends the group, and gives the last lines of its stderr.
+    pub fn end(&mut self) -> String {
+        if self.group.target().is_some() {
+            self.group.end(Signal::SIGTERM);
+            self.wait_for_exit(Duration::from_millis(500));
+        }
+        self.capture.take().map(Capture::finish).unwrap_or_default()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+/// Has the kernel kill `target` when our end of the pipe closes, even if SIGKILL is what closes it.
+/// Unlike a parent-death signal, this reaches the worker's children too.
+#[cfg(target_os = "linux")]
+fn arm_lifeline(their_end: &PipeReader, target: Pid) -> io::Result<()> {
+    use nix::libc::{F_SETFL, F_SETOWN, O_ASYNC, SIGKILL, fcntl};
+    use std::os::fd::AsRawFd;
+
+    const F_SETSIG: i32 = 10;
+    for (operation, argument) in
+        [(F_SETOWN, target.as_raw()), (F_SETSIG, SIGKILL), (F_SETFL, O_ASYNC)]
+    {
+        // SAFETY: the descriptor is open, and each of these operations takes one integer.
+        nix::errno::Errno::result(unsafe { fcntl(their_end.as_raw_fd(), operation, argument) })?;
+    }
+    Ok(())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn arm_lifeline(_: &PipeReader, _: Pid) -> io::Result<()> {
+    Ok(())
+}
