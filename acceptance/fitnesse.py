@@ -13,6 +13,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -64,6 +65,12 @@ def command_pattern(*words: str | Path) -> str:
 
 def bridge_pattern(*flags: str | Path) -> str:
     return command_pattern(BINARY, *flags)
+
+
+def server_environment() -> dict[str, str]:
+    """Makes `slim-bridge` mean the binary under test, and `python3` this Python."""
+    folders = [str(BINARY.parent), str(Path(sys.executable).parent), os.environ["PATH"]]
+    return {**os.environ, "PATH": os.pathsep.join(folders)}
 
 
 class Counts(NamedTuple):
@@ -173,9 +180,9 @@ class Wiki:
         process, html = self._request(name, pattern, transport, {}, environment)
         return process.returncode, html
 
-    def command(self, *flags: str | Path) -> list[str | Path]:
+    def command(self, *flags: str) -> list[str]:
         """Starts FitNesse on this wiki, without unpacking its manual, on loopback only."""
-        return [*_JAVA, "-jar", jar(), "-d", self.folder, "-o", "-lh", *flags]
+        return [*_JAVA, "-jar", str(jar()), "-d", str(self.folder), "-o", "-lh", *flags]
 
     def _request(
         self,
@@ -193,7 +200,7 @@ class Wiki:
             process = subprocess.run(
                 self.command("-c", f"{name}?suite&{urlencode(query)}", "-b", report.name),
                 cwd=self.folder,
-                env={**os.environ, **(environment or {})},
+                env={**server_environment(), **(environment or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

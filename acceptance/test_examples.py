@@ -1,0 +1,99 @@
+import html
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from acceptance.example import EXAMPLES, SUITE
+from acceptance.fitnesse import ROOT, TRANSPORTS, Counts, Wiki, bridge_pattern
+
+SHARED_PAGES = {
+    "BasketPrice": Counts(right=15),
+    "LastItems": Counts(right=6),
+    "Parcels": Counts(right=12),
+    "PickingList": Counts(right=12),
+    "PriceEnquiry": Counts(right=3),
+    "Receipt": Counts(right=5),
+    "Reservations": Counts(right=11),
+    "ShippingFee": Counts(right=8),
+}
+SUITES = [f"{SUITE}.In{language}" for language in ("Python", "Perl", "Shell")]
+EXPECTED = {
+    f"{suite}.{page}": counts for suite in SUITES for page, counts in SHARED_PAGES.items()
+} | {f"{SUITE}.AllTogether": Counts(right=4)}
+del EXPECTED[f"{SUITE}.InShell.Receipt"]  # Shell fixtures have no table tables.
+
+on_both_transports = pytest.mark.parametrize("transport", TRANSPORTS)
+
+
+@pytest.fixture
+def wiki(tmp_path):
+    return Wiki.copy(EXAMPLES, tmp_path / "tea shop é")
+
+
+@on_both_transports
+def test_the_shared_pages_score_the_same_in_every_language(wiki, transport):
+    run = wiki.run(SUITE, transport=transport)
+    assert run.counts == EXPECTED, run.log
+    assert run.exit_code == 0
+    assert run.log.count("Received 5 of mug\n") == len(SUITES)
+
+
+@on_both_transports
+def test_a_wrong_expectation_turns_its_page_red_in_every_language(wiki, transport):
+    page = wiki.path(f"{SUITE}.InPython.ShippingFee")
+    page.write_text(page.read_text().replace("73.90", "73.80"))
+    run = wiki.run(SUITE, transport=transport)
+    red = {f"{suite}.ShippingFee": Counts(right=7, wrong=1) for suite in SUITES}
+    assert run.counts == EXPECTED | red
+    assert run.exit_code == len(red)
+
+
+def test_the_example_command_prints_the_counts():
+    command = [sys.executable, "-m", "acceptance.example"]
+    output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    right = sum(counts.right for counts in EXPECTED.values())
+    assert output.splitlines()[-1].split() == ["Total", str(right), "0", "0", "0"]
+
+
+def failure_shown(wiki, language, interpreter, transport):
+    """The text of a page that ran with that interpreter, and failed."""
+    pattern = bridge_pattern(f"--{language}", "%p", f"--{language}-command", interpreter)
+    run = wiki.run(f"{SUITE}.In{language.title()}.Parcels", pattern, transport=transport)
+    assert run.exit_code != 0
+    assert run.totals.right == 0
+    return html.unescape(run.html)
+
+
+@on_both_transports
+@pytest.mark.parametrize("language", ["python", "perl"])
+def test_a_missing_interpreter_shows_the_cause_and_the_remedy(wiki, language, transport):
+    shown = failure_shown(wiki, language, "no-such-interpreter", transport)
+    assert "no-such-interpreter" in shown
+    assert f"--{language}-command" in shown
+
+
+@on_both_transports
+def test_python_without_msgpack_shows_the_command_that_installs_it(wiki, tmp_path, transport):
+    venv.create(tmp_path / "bare", symlinks=True)
+    python = tmp_path / "bare/bin/python"
+    assert f"{python} -m pip install msgpack" in failure_shown(wiki, "python", python, transport)
+
+
+@on_both_transports
+def test_perl_without_messagepack_shows_the_command_that_installs_it(wiki, tmp_path, transport):
+    # Hides the library, wherever this machine keeps it.
+    (tmp_path / "Bare.pm").write_text('@INC = grep { !-e "$_/Data/MessagePack.pm" } @INC; 1;')
+    shown = failure_shown(wiki, "perl", f"perl -I{tmp_path} -MBare", transport)
+    assert "cpanm Data::MessagePack" in shown
+
+
+@on_both_transports
+def test_an_unknown_flag_shows_its_cause_in_the_page(wiki, transport):
+    pattern = bridge_pattern("--pyhton", "%p")
+    exit_code, page = wiki.browse(f"{SUITE}.InPython.Parcels", pattern, transport=transport)
+    assert exit_code != 0
+    error = html.unescape(page).partition("Unable to start test system")[2].partition("</span>")[0]
+    assert "--pyhton" in error
+    assert "Usage" not in error

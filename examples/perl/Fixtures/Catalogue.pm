@@ -1,0 +1,13 @@
+package Fixtures::Catalogue;
+
+use v5.36;
+use TeaShop::Catalogue qw(product money);
+
+# Library.
+sub new ($class) { return bless {}, $class }
+
+sub price_of ( $, $name ) { return money( product($name)->{cents} ) }
+
+sub shelf_of ( $, $name ) { return product($name)->{shelf} }
+
+1;

@@ -1,0 +1,1 @@
+"""The rules of a small tea shop. Nothing here knows about FitNesse."""
