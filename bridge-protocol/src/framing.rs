@@ -51,10 +51,8 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, FrameError> {
     deserializer.set_max_depth(MAX_MESSAGEPACK_DEPTH);
     let message = T::deserialize(&mut deserializer)?;
     // The deserializer does not say how far it read, but only at the end does it find no marker.
-    match serde::Deserialize::deserialize(&mut deserializer) {
-        Err::<serde::de::IgnoredAny, _>(rmp_serde::decode::Error::InvalidMarkerRead(_)) => {
-            Ok(message)
-        }
+    match <bool as serde::Deserialize>::deserialize(&mut deserializer) {
+        Err(rmp_serde::decode::Error::InvalidMarkerRead(_)) => Ok(message),
         _ => Err(FrameError::TrailingBytes),
     }
 }
