@@ -1,5 +1,6 @@
 //! The command line: flags in, a server or a tool out.
 
+mod check_worker;
 mod embedded;
 mod languages;
 mod perl_slim;
@@ -38,6 +39,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check a worker against the rules of the worker protocol
+    CheckWorker(check_worker::Flags),
     /// Serve fixtures written for waferslim, taking its flags
     Waferslim(waferslim::Flags),
     /// Serve fixtures written for Test::FitNesse::Slim, taking perl-slim's flags
@@ -67,6 +70,7 @@ fn run(words: &[OsString]) -> Result<ExitCode, Error> {
     };
     match cli.command {
         None => cli.serve.run(),
+        Some(Command::CheckWorker(flags)) => flags.run(),
         Some(Command::Waferslim(flags)) => flags.run(),
         Some(Command::PerlSlim(flags)) => flags.run(),
     }

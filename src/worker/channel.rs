@@ -145,7 +145,7 @@ impl Channel {
             wait_for(&mut [writable, readable(self.replies.as_fd())], Some(timeout))?;
         } else if self.awaiting_bell {
             wait_for(&mut [readable(self.bell.as_fd())], Some(COLLECT_INTERVAL))?;
-            self.awaiting_bell = self.bell.read(&mut [0; 64]).is_err();
+            self.has_rung();
         } else {
             wait_for(&mut [readable(self.replies.as_fd())], Some(timeout))?;
         }
@@ -154,6 +154,11 @@ impl Channel {
             return Err(Failure::Protocol("a truncated message".into()));
         }
         Ok(progressed)
+    }
+
+    pub fn has_rung(&mut self) -> bool {
+        self.awaiting_bell = self.awaiting_bell && self.bell.read(&mut [0; 64]).is_err();
+        !self.awaiting_bell
     }
 
     /// Reads what has arrived, and tells whether there was any.

@@ -142,6 +142,16 @@ impl Worker {
         self.time_limit.as_ref().is_some_and(TimeLimit::was_exceeded)
     }
 
+    /// Puts the requests from here on under a time limit.
+    pub fn limit_time(&mut self, limit: Duration) {
+        self.time_limit = Some(TimeLimit::new(limit));
+    }
+
+    /// Whether the bell has rung, if the last run asked for it.
+    pub fn has_rung(&mut self) -> bool {
+        self.channel.has_rung()
+    }
+
     /// Passes all that the worker has printed so far to the log.
     pub fn flush_output(&self) {
         self.process.flush_output();

@@ -1,0 +1,34 @@
+import time
+
+
+class StopTest(Exception):
+    pass
+
+
+class Probe:
+    calls = 0
+
+    def mirror(self, text):
+        return text
+
+    def count(self):
+        self.calls += 1
+        return self.calls
+
+    def fail(self, message):
+        raise ValueError(message)
+
+    def stop(self):
+        raise StopTest
+
+    def say(self, text):
+        print(text)
+
+    def query(self):
+        return [{"name": "tea"}]
+
+    def nap(self):
+        time.sleep(60)
+
+    def add(self, a: int, b: int):
+        return a + b

@@ -1,0 +1,10 @@
+# shellcheck shell=bash
+calls=0
+
+mirror() { slim_return "$1"; }
+count() { slim_return $((calls += 1)); }
+fail() { slim_fail "$1"; }
+stop() { slim_stop_test; }
+say() { printf '%s\n' "$1"; }
+query() { slim_row name tea; }
+nap() { sleep 60; }

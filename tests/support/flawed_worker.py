@@ -1,0 +1,114 @@
+"""The least worker that serves a file of Python classes: `flawed_worker.py FILE [FLAW]`.
+
+It has no optional feature. With a flaw, it breaks that one rule of the protocol.
+"""
+
+import os
+import runpy
+import sys
+import time
+
+import msgpack
+
+source, flaw = [*sys.argv[1:], None][:2]
+classes = runpy.run_path(source)
+requests, replies = open(3, "rb"), open(4, "wb")
+objects = {}
+
+
+def framed(message):
+    body = msgpack.packb(message)
+    return len(body).to_bytes(4, "big") + body
+
+
+def send(message):
+    if flaw != "holds-output":
+        sys.stdout.flush()
+    replies.write(framed(message))
+    if flaw != "holds-replies":
+        replies.flush()
+
+
+def serve():
+    """Serves requests until an answer or a refusal comes, and gives that."""
+    while replies.flush() or (header := requests.read(4)):
+        ((kind, body),) = msgpack.unpackb(requests.read(int.from_bytes(header, "big"))).items()
+        if kind in ("answer", "refusal"):
+            return kind, body
+        {"run": run, "show": show, "describe": describe}[kind](body)
+    if flaw == "lingers":
+        time.sleep(60)
+    sys.exit()
+
+
+def at(kind, target):
+    if kind == "new":
+        return next((classes[name] for path, name in target if not path and name in classes), None)
+    return objects[target] if kind == "object" else None
+
+
+def find(places, names):
+    for kind, target in reversed(places) if flaw == "looks-backwards" else places:
+        found = at(kind, target)
+        methods = [found] if kind == "new" else [getattr(found, name, None) for name in names]
+        if found is not None and any(methods):
+            return next(filter(None, methods))
+    return None
+
+
+def encode(value):
+    if isinstance(value, dict):
+        return {"map": list(value.items())}
+    if isinstance(value, str) and flaw == "trims-text":
+        return value.strip()
+    return [encode(item) for item in value] if isinstance(value, list) else value
+
+
+def step(number, lookup, arguments, keep):
+    """Whether the run goes on."""
+    places, names, signature, purpose, required = lookup
+    method = find(places, names) if names != ["add"] else None
+    if not method:
+        send({"missing": number})
+        return not required
+    try:
+        if signature != 0:
+            parameters = [["it", "any"]] * len(arguments)
+            send({"ask": {"arguments": {"signature": 0, "method": "", "parameters": parameters}}})
+            kind, arguments = serve()
+            if kind == "refusal":
+                raise ValueError(arguments)
+        result = method(*(objects[it["ref"]] if isinstance(it, dict) else it for it in arguments))
+    except Exception as error:
+        stop = "StopTest" if "StopTest" in type(error).__name__ else None
+        send({"raised": {"id": number, "message": str(error), "stop": stop}})
+        return signature == 0 and keep is None and (not stop or flaw == "ignores-stops")
+    objects[keep] = result
+    reply = [None, type(result).__name__] if purpose == "make" else [encode(result), None]
+    send({"returned": [number, *reply]})
+    return signature == 0
+
+
+def run(body):
+    for number, lookup, arguments, _, keep in body["steps"]:
+        if not step(number, body["lookups"][lookup], arguments, keep):
+            break
+
+
+def show(body):
+    send({"returned": [body["id"], encode(objects[body["handle"]]), None]})
+
+
+def describe(body):
+    found = at(*body["place"])
+    methods = [{"name": name} for name in dir(found) if not name.startswith("_")]
+    send({"described": {"id": body["id"], "class": found and {"name": "it", "methods": methods}}})
+
+
+for descriptor in (3, 4, 5):
+    os.set_inheritable(descriptor, False)
+sys.stdout.reconfigure(encoding="utf-8", write_through=False, line_buffering=False)
+features = ["bell"] if flaw == "never-rings" else []
+version = 99 if flaw == "another-version" else 1
+send({"hello": {"protocol": version, "language": "Plain", "features": features}})
+serve()
