@@ -23,8 +23,8 @@ pub fn parse_hash_table(html: &str) -> Option<Vec<(String, String)>> {
 
     let mut entries = Vec::new();
     let mut row = Vec::with_capacity(2);
-    let mut open_cell: Option<usize> = None;
-    let mut cell_has_table = false;
+    // The open cell's content so far, and where the rest of it starts.
+    let mut open_cell: Option<(String, usize)> = None;
     let mut depth = 0_usize;
     for tag in table_tags(html) {
         let outer_depth = depth;
@@ -33,18 +33,25 @@ pub fn parse_hash_table(html: &str) -> Option<Vec<(String, String)>> {
         }
         depth = tag.depth_after(depth);
         if outer_depth > 1 || (outer_depth == 1 && tag.element == Element::Table && tag.opens) {
-            open_cell?;
-            cell_has_table = true;
+            let (content, start) = open_cell.as_mut()?;
+            if outer_depth == 1 {
+                unescape(content, html.get(*start..tag.span.start)?);
+                *start = tag.span.start;
+            }
+            if depth == 1 {
+                content.push_str(html.get(*start..tag.span.end)?);
+                *start = tag.span.end;
+            }
             continue;
         }
         // HTML lets the next tag close a cell or a row.
-        if let Some(start) = open_cell.take() {
-            let content = html.get(start..tag.span.start)?;
-            row.push(if cell_has_table { content.to_owned() } else { unescape(content) });
+        if let Some((mut content, start)) = open_cell.take() {
+            unescape(&mut content, html.get(start..tag.span.start)?);
+            row.push(content);
         }
         match tag.element {
             Element::Cell if tag.opens && tag.closes => row.push(String::new()),
-            Element::Cell if tag.opens => (open_cell, cell_has_table) = (Some(tag.span.end), false),
+            Element::Cell if tag.opens => open_cell = Some((String::new(), tag.span.end)),
             Element::Cell => {}
             _ if row.is_empty() => {}
             _ if row.len() == 2 => entries.push((row.swap_remove(0), row.pop()?)),
@@ -65,8 +72,10 @@ pub(super) fn outer_tables(text: &str) -> Vec<Range<usize>> {
     }
     let (mut start, mut depth) = (0, 0);
     for tag in table_tags(text).filter(|tag| tag.element == Element::Table) {
-        if depth == 0 {
-            start = tag.span.start;
+        match depth {
+            0 if tag.opens => start = tag.span.start,
+            0 => continue,
+            _ => {}
         }
         depth = tag.depth_after(depth);
         if depth == 0 {
@@ -82,16 +91,16 @@ pub(super) fn write(out: &mut String, entries: &[(Value, Value)]) {
         return out.push_str("<table class=\"hash_table\"/>");
     }
     out.push_str("<table class=\"hash_table\">\n");
-    let mut content = String::new();
     for (key, value) in entries {
         out.push_str("\t<tr class=\"hash_row\">\n");
         for (tag, part) in
             [("\t\t<td class=\"hash_key\">", key), ("\t\t<td class=\"hash_value\">", value)]
         {
-            content.clear();
-            display::write(&mut content, part);
             out.push_str(tag);
-            write_cell_content(out, &content);
+            match part {
+                Value::Map(inner) => write(out, inner),
+                _ => write_cell_content(out, &display::text(part)),
+            }
             out.push_str("</td>\n");
         }
         out.push_str("\t</tr>\n");
@@ -100,23 +109,35 @@ pub(super) fn write(out: &mut String, entries: &[(Value, Value)]) {
 }
 
 fn write_cell_content(out: &mut String, content: &str) {
-    let mut rest = content.trim_matches(|edge| edge <= ' ');
-    if !is_markup(content) {
-        while let Some(position) = memchr::memchr3(b'&', b'<', b'>', rest.as_bytes()) {
-            let (plain, special) = (&rest[..position], &rest[position..=position]);
-            out.push_str(plain);
-            out.extend(ESCAPES.iter().filter(|pair| pair.0 == special).map(|pair| pair.1));
-            rest = &rest[position + 1..];
+    let trimmed = content.trim_matches(|edge| edge <= ' ');
+    if is_permitted_element(content) && stays_in_its_cell(content) {
+        return out.push_str(content);
+    }
+    let mut written = 0;
+    if trimmed.starts_with('[') && trimmed.ends_with(']') {
+        for table in outer_tables(trimmed) {
+            escape(out, &trimmed[written..table.start]);
+            written = table.end;
+            out.push_str(&trimmed[table]);
         }
     }
-    out.push_str(rest);
+    escape(out, &trimmed[written..]);
 }
 
-/// Whether FitNesse shows this as HTML: one permitted element, or a list that holds tables.
-fn is_markup(content: &str) -> bool {
-    if content.starts_with('[') && content.ends_with(']') {
-        return !outer_tables(content).is_empty();
-    }
+/// Whether the markup neither ends the cell early nor hides its end, and so forges no entries.
+fn stays_in_its_cell(markup: &str) -> bool {
+    let mut depth = 0;
+    let cell = format!("{markup}</td>");
+    let end = table_tags(&cell).find(|tag| {
+        let ends_cell = depth == 0 && !(tag.element == Element::Table && tag.opens);
+        depth = tag.depth_after(depth);
+        ends_cell
+    });
+    end.is_some_and(|tag| tag.span.start == markup.len())
+}
+
+/// Whether FitNesse would show this as HTML if it were a whole result.
+fn is_permitted_element(content: &str) -> bool {
     let Some(inside) = content.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) else {
         return false;
     };
@@ -130,17 +151,26 @@ fn is_markup(content: &str) -> bool {
     })
 }
 
+fn escape(out: &mut String, mut text: &str) {
+    while let Some(position) = memchr::memchr3(b'&', b'<', b'>', text.as_bytes()) {
+        let (plain, special) = (&text[..position], &text[position..=position]);
+        out.push_str(plain);
+        out.extend(ESCAPES.iter().filter(|pair| pair.0 == special).map(|pair| pair.1));
+        text = &text[position + 1..];
+    }
+    out.push_str(text);
+}
+
 /// Undoes the three escapes that FitNesse makes. Any other entity is what the user typed.
-fn unescape(mut html: &str) -> String {
-    let mut text = String::with_capacity(html.len());
+fn unescape(out: &mut String, mut html: &str) {
     while let Some(position) = html.find('&') {
         let (plain, rest) = html.split_at(position);
         let (special, entity) =
             ESCAPES.into_iter().find(|(_, entity)| rest.starts_with(entity)).unwrap_or(("&", "&"));
-        text.extend([plain, special]);
+        out.extend([plain, special]);
         html = &rest[entity.len()..];
     }
-    text + html
+    out.push_str(html);
 }
 
 fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

@@ -5,9 +5,10 @@ use super::hash_table::outer_tables;
 /// The trimmed items of `[a, b]` or `a, b`. If they are `nested`, they keep their own commas.
 pub(super) fn split(text: &str, nested: bool) -> Vec<&str> {
     let text = text.trim();
+    let written = without_brackets(text).unwrap_or(text);
     // As in Java, commas at the end add no items.
-    let inside = without_brackets(text).unwrap_or(text).trim_end_matches(',');
-    if inside.trim_start().is_empty() {
+    let inside = written.trim_end_matches(',');
+    if inside.is_empty() || written.trim_start().is_empty() {
         return Vec::new();
     }
     if !nested {

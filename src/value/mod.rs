@@ -11,6 +11,8 @@ mod expression;
 mod hash_table;
 mod list;
 mod number;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use argument::{convert, parse};
