@@ -11,6 +11,7 @@ mod waferslim;
 use std::env;
 use std::ffi::OsString;
 use std::io::{IsTerminal, stderr};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -45,6 +46,9 @@ enum Command {
     Waferslim(waferslim::Flags),
     /// Serve fixtures written for Test::FitNesse::Slim, taking perl-slim's flags
     PerlSlim(perl_slim::Flags),
+    /// The worker that --shell starts
+    #[command(hide = true)]
+    ShellWorker { paths: Vec<PathBuf> },
 }
 
 pub fn main() -> ExitCode {
@@ -73,6 +77,7 @@ fn run(words: &[OsString]) -> Result<ExitCode, Error> {
         Some(Command::CheckWorker(flags)) => flags.run(),
         Some(Command::Waferslim(flags)) => flags.run(),
         Some(Command::PerlSlim(flags)) => flags.run(),
+        Some(Command::ShellWorker { paths }) => Ok(shell_adapter::serve(paths)),
     }
 }
 

@@ -1,1 +1,27 @@
+//! The worker that runs bash fixtures: it speaks the worker protocol, and drives one bash for each
+//! instance. `docs/shell.md` has the rules that fixtures see.
 
+mod bash;
+mod catalog;
+mod fault;
+mod front_end;
+mod instance;
+mod link;
+mod report;
+mod script;
+mod verdict;
+mod worker;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Serves the fixtures under `paths` until the front end closes the channel.
+pub fn serve(paths: Vec<PathBuf>) -> ExitCode {
+    match worker::Worker::start(paths).and_then(worker::Worker::serve) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("slim-bridge shell-worker: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! One bash process, and the exchange of a request for its report.
+
+use std::io::{self, ErrorKind, PipeWriter, Write, pipe};
+use std::os::fd::{AsRawFd, RawFd};
+use std::process::{Child, Command};
+
+use command_fds::{CommandFdExt, FdMapping};
+use nix::poll::PollTimeout;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use crate::fault::Fault;
+use crate::link::{Link, WORDS_FD};
+use crate::report::{Ending, Report};
+
+const RUNTIME: &str = include_str!("runtime.bash");
+const SCRIPT_FD: RawFd = 253;
+
+/// What bash calls its script, and so the file of the adapter's own functions.
+pub const SCRIPT: &str = "/dev/fd/253";
+
+/// Bash misses an interrupt that comes just before the fixture's code starts, so it is repeated.
+const INTERRUPT_INTERVAL_MS: u8 = 100;
+
+pub struct Bash {
+    child: Child,
+    script: PipeWriter,
+}
+
+impl Bash {
+    /// Also gives the report of its start, which lists the functions that it was born with.
+    pub fn start(link: &mut Link) -> Result<(Bash, Report), Fault> {
+        let (their_script, script) = pipe()?;
+        make_room_above(script.as_raw_fd())?;
+        let mut descriptors = link.descriptors()?;
+        descriptors.push(FdMapping { parent_fd: their_script.into(), child_fd: SCRIPT_FD });
+        let mut command = Command::new("bash");
+        command.arg(SCRIPT).fd_mappings(descriptors).map_err(io::Error::other)?;
+        let mut bash = Bash { child: command.spawn().map_err(cannot_run)?, script };
+        let line = format!(
+            "exec {SCRIPT_FD}<&-;builtin read -rd '' -u{WORDS_FD};builtin eval \"$REPLY\";_slim_list"
+        );
+        let report = bash.exchange(link, &line, format!("{RUNTIME}\0").as_bytes())?;
+        Ok((bash, report))
+    }
+
+    /// Runs a line of the adapter's own making, which finds any other text in `words`.
+    pub fn exchange(&mut self, link: &mut Link, line: &str, words: &[u8]) -> io::Result<Report> {
+        link.offer(words)?;
+        self.send(&format!("{line}\n_slim_done\n"))?;
+        self.await_report(link)
+    }
+
+    /// Lets bash run its EXIT trap, and waits until it is gone.
+    pub fn release(mut self, link: &mut Link) -> io::Result<()> {
+        self.send("_slim_release\nbuiltin exit 0\n")?;
+        while self.child.try_wait()?.is_none() && !link.is_interrupted() {
+            link.wait(PollTimeout::NONE)?;
+        }
+        link.inbox.discard();
+        Ok(())
+    }
+
+    fn send(&mut self, lines: &str) -> io::Result<()> {
+        match self.script.write_all(lines.as_bytes()) {
+            // Its status will say more.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            result => result,
+        }
+    }
+
+    fn await_report(&mut self, link: &mut Link) -> io::Result<Report> {
+        loop {
+            if let Some(report) = link.inbox.take_finished() {
+                return Ok(report);
+            }
+            // Children may hold the pipes open, so only the status tells of a death.
+            if let Some(status) = self.child.try_wait()? {
+                link.wait(PollTimeout::ZERO)?;
+                return Ok(link.inbox.take(Ending::Died(status)));
+            }
+            let mut patience = PollTimeout::NONE;
+            if link.is_interrupted() {
+                kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGUSR2)?;
+                patience = INTERRUPT_INTERVAL_MS.into();
+            }
+            while link.wait(patience)? && link.is_interrupted() && !link.inbox.is_finished() {}
+        }
+    }
+}
+
+impl Drop for Bash {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub fn is_runtime_function(name: &str) -> bool {
+    name.starts_with("_slim_")
+        || (name.starts_with("slim_") && RUNTIME.contains(&format!("\n{name}() {{")))
+}
+
+/// Bash's complaint about a script's syntax, if it has one. Nothing is executed.
+pub fn syntax_error(link: &mut Link, source: &[u8]) -> Result<Option<String>, Fault> {
+    link.offer(source)?;
+    let mut command = Command::new("bash");
+    command.args(["-O", "extglob", "-n", &format!("/dev/fd/{WORDS_FD}")]);
+    command.fd_mappings(link.descriptors()?).map_err(io::Error::other)?;
+    let output = command.output().map_err(cannot_run)?;
+    Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).trim().into()))
+}
+
+/// A page keeps the instance of each of its tables, which may be more than the usual limit allows.
+/// Fixtures inherit the limit, so it is raised only when it has to be.
+fn make_room_above(descriptor: RawFd) -> io::Result<()> {
+    let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    let needed = u64::from(descriptor.max(SCRIPT_FD - 16).cast_unsigned()) + 19;
+    if soft < needed {
+        setrlimit(Resource::RLIMIT_NOFILE, (2 * needed).min(hard), hard)?;
+    }
+    Ok(())
+}
+
+fn cannot_run(error: io::Error) -> Fault {
+    Fault::new(match error.kind() {
+        ErrorKind::NotFound => "Shell fixtures need bash, and there is none on PATH. \
+            Install bash 3.2 or newer (apt install bash), or add its folder to PATH."
+            .to_owned(),
+        _ => format!("Could not start bash: {error}."),
+    })
+}

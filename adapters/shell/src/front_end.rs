@@ -1,0 +1,92 @@
+//! The channel to the front end.
+
+use std::env;
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::os::fd::{FromRawFd, RawFd};
+
+use bridge_protocol::{
+    BELL_FD, FromWorker, HEADER_BYTES, LIFELINE_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD,
+    Raised, ToWorker, encode, read_message,
+};
+use nix::libc::{F_SETFD, FD_CLOEXEC, fcntl};
+
+/// The protocol's limit on replies that may wait unannounced.
+const MAX_UNRUNG_BYTES: usize = 32 * 1024;
+
+pub struct FrontEnd {
+    requests: BufReader<File>,
+    replies: File,
+    bell: File,
+    /// The bytes sent so far in a run whose bell has yet to ring.
+    unrung: Option<usize>,
+    frame: Vec<u8>,
+    pub max_message_bytes: usize,
+}
+
+impl FrontEnd {
+    pub fn connect() -> io::Result<Self> {
+        let max_message_bytes = env::var(MAX_MESSAGE_VARIABLE)
+            .ok()
+            .and_then(|limit| limit.parse().ok())
+            .ok_or_else(|| io::Error::other("this is for slim-bridge to start; use --shell"))?;
+        std::mem::forget(adopt(LIFELINE_FD)?);
+        Ok(FrontEnd {
+            requests: BufReader::new(adopt(REQUEST_FD)?),
+            replies: adopt(REPLY_FD)?,
+            bell: adopt(BELL_FD)?,
+            unrung: None,
+            frame: Vec::new(),
+            max_message_bytes,
+        })
+    }
+
+    pub fn receive(&mut self) -> io::Result<Option<ToWorker>> {
+        read_message(&mut self.requests, usize::MAX).map_err(io::Error::other)
+    }
+
+    pub fn begin_run(&mut self, ring: bool) {
+        self.unrung = ring.then_some(0);
+    }
+
+    /// `urgent` says that the front end must act on this message before any other will follow.
+    pub fn send(&mut self, message: &FromWorker, urgent: bool) -> io::Result<()> {
+        self.frame.clear();
+        encode(message, &mut self.frame).map_err(io::Error::other)?;
+        if let Some(sent) = &mut self.unrung {
+            *sent += self.frame.len();
+            if urgent || *sent > MAX_UNRUNG_BYTES {
+                self.unrung = None;
+                self.bell.write_all(&[0])?;
+            }
+        }
+        self.replies.write_all(&self.frame)
+    }
+
+    /// The message, or an exception in its place if it is too long to send.
+    pub fn within_limit(&mut self, message: FromWorker) -> FromWorker {
+        self.frame.clear();
+        let fits = encode(&message, &mut self.frame).is_ok()
+            && self.frame.len() - HEADER_BYTES <= self.max_message_bytes;
+        match message.id() {
+            Some(id) if !fits => {
+                let message = too_large(self.max_message_bytes).into();
+                FromWorker::Raised(Box::new(Raised { id, message, ..Raised::default() }))
+            }
+            _ => message,
+        }
+    }
+}
+
+pub fn too_large(limit: usize) -> String {
+    format!("The result is too large: the limit is {limit} bytes. Raise --max-frame-bytes.")
+}
+
+/// Takes an inherited descriptor, and keeps it from bash, whose fixtures may use the number.
+fn adopt(descriptor: RawFd) -> io::Result<File> {
+    // SAFETY: `fcntl` fails on a descriptor that is not open, and nothing else here owns these.
+    unsafe {
+        nix::errno::Errno::result(fcntl(descriptor, F_SETFD, FD_CLOEXEC))?;
+        Ok(File::from_raw_fd(descriptor))
+    }
+}

@@ -1,0 +1,193 @@
+//! Reads what bash reports about a request.
+//!
+//! A report is a series of NUL-ended fields. The first letter of each says what it is, so no text
+//! from a fixture can pass for the end:
+//!
+//! - `v`: part of a record, which is `KIND SERIAL COUNT` and then that many fields.
+//! - `f`: function names, one on each line.
+//! - `d`: `STATE STATUS`, which ends the report.
+
+use std::mem::take;
+use std::process::ExitStatus;
+
+use bridge_protocol::Text;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Status(u8),
+    /// The function no longer exists.
+    Missing,
+    /// Bash dropped the whole command, as it does after an error in an expansion.
+    Abandoned,
+    Died(ExitStatus),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Record {
+    pub kind: String,
+    pub fields: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    TooLarge(usize),
+    /// Processes that wrote at the same moment cut into each other's records.
+    Garbled,
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub ending: Ending,
+    pub records: Vec<Record>,
+    pub functions: String,
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Default)]
+pub struct Inbox {
+    limit: usize,
+    /// Marks the present call's records, as a background job of an earlier one may still write.
+    serial: u32,
+    field: Vec<u8>,
+    /// The record being read, whether it is the present call's, and how many fields it should have.
+    open: Option<(Record, bool, usize)>,
+    size: usize,
+    records: Vec<Record>,
+    functions: String,
+    flaw: Option<Flaw>,
+    ending: Option<Ending>,
+}
+
+impl Inbox {
+    pub fn new(limit: usize) -> Self {
+        Inbox { limit, ..Inbox::default() }
+    }
+
+    pub fn next_serial(&mut self) -> u32 {
+        self.serial = self.serial.wrapping_add(1);
+        self.serial
+    }
+
+    pub fn accept(&mut self, bytes: &[u8]) {
+        for piece in bytes.split_inclusive(|byte| *byte == 0) {
+            if self.field.len() <= self.limit {
+                self.field.extend(piece.strip_suffix(&[0]).unwrap_or(piece));
+            }
+            if piece.ends_with(&[0]) && !self.field.is_empty() {
+                let tag = self.field.remove(0);
+                let text = Text::from_bytes(take(&mut self.field)).0;
+                if self.accept_field(tag, text).is_none() {
+                    self.flaw.get_or_insert(Flaw::Garbled);
+                }
+            }
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    pub fn take_finished(&mut self) -> Option<Report> {
+        self.ending.map(|ending| self.take(ending))
+    }
+
+    pub fn take(&mut self, ending: Ending) -> Report {
+        let (records, functions) = (take(&mut self.records), take(&mut self.functions));
+        let report = Report { ending, records, functions, flaw: self.flaw };
+        self.discard();
+        report
+    }
+
+    pub fn discard(&mut self) {
+        *self = Inbox { serial: self.serial, ..Inbox::new(self.limit) };
+    }
+
+    fn accept_field(&mut self, tag: u8, text: String) -> Option<()> {
+        match tag {
+            b'v' => return self.accept_record_part(text),
+            b'f' => self.functions = text,
+            b'd' => {
+                self.ending = Some(match text.split_once(' ')? {
+                    ("missing", _) => Ending::Missing,
+                    ("running", _) => Ending::Abandoned,
+                    (_, status) => Ending::Status(status.parse().ok()?),
+                });
+                return self.open.take().is_none().then_some(());
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn accept_record_part(&mut self, text: String) -> Option<()> {
+        let (record, is_current, count) = match self.open.take() {
+            Some((mut record, is_current, count)) => {
+                record.fields.push(text);
+                (record, is_current, count)
+            }
+            None => {
+                let mut words = text.split(' ');
+                let record = Record { kind: words.next()?.to_owned(), fields: Vec::new() };
+                (record, words.next()?.parse() == Ok(self.serial), words.next()?.parse().ok()?)
+            }
+        };
+        if record.fields.len() < count {
+            self.open = Some((record, is_current, count));
+        } else if is_current {
+            self.keep(record);
+        }
+        Some(())
+    }
+
+    fn keep(&mut self, record: Record) {
+        if record.kind == "return" || record.kind == "row" {
+            self.size += 1 + record.fields.iter().map(|field| field.len() + 1).sum::<usize>();
+            if self.size > self.limit {
+                self.flaw = Some(Flaw::TooLarge(self.limit));
+                return;
+            }
+        }
+        self.records.push(record);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(bytes: &[u8], chunk_size: usize) -> Report {
+        let mut inbox = Inbox::new(40);
+        inbox.next_serial();
+        bytes.chunks(chunk_size).for_each(|chunk| inbox.accept(chunk));
+        inbox.take_finished().unwrap()
+    }
+
+    #[test]
+    fn a_report_reads_the_same_however_it_is_cut() {
+        let bytes = "vrow 1 3\0vdended 0\0v\0vé\n\0\0dended 7\0".as_bytes();
+        for chunk_size in 1..=bytes.len() {
+            let report = read(bytes, chunk_size);
+            assert_eq!((report.ending, report.flaw), (Ending::Status(7), None));
+            let fields = ["dended 0", "", "é\n"].map(String::from).into();
+            assert_eq!(report.records, [Record { kind: "row".into(), fields }]);
+        }
+    }
+
+    #[test]
+    fn records_of_an_earlier_call_are_dropped() {
+        let report = read(b"vreturn 0 1\0vstale\0\0dended 0\0", 64);
+        assert_eq!((report.records, report.flaw), (vec![], None));
+    }
+
+    #[test]
+    fn a_flawed_report_still_ends() {
+        let large = format!("vreturn 1 1\0v{}\0", "x".repeat(500));
+        for (start, flaw) in [
+            ("vrow 1 2\0vcut short", Flaw::Garbled),
+            ("stray text", Flaw::Garbled),
+            (&large, Flaw::TooLarge(40)),
+        ] {
+            assert_eq!(read(format!("{start}\0dended 0\0").as_bytes(), 7).flaw, Some(flaw));
+        }
+    }
+}

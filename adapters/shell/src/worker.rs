@@ -1,0 +1,271 @@
+//! Serves the front end's requests.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::process;
+
+use bridge_protocol::{
+    ArgumentsWanted, Class, ClassName, Described, FromWorker, Handle, Hello, LoadError, Lookup,
+    Place, Purpose, Question, RequestId, Returned, Run, Step, Surveyed, ToWorker, Type, UNTYPED,
+    VERSION, Value,
+};
+
+use crate::catalog::Catalog;
+use crate::fault::Fault;
+use crate::front_end::FrontEnd;
+use crate::instance::{CONSTRUCTOR, Input, Instance};
+use crate::link::Link;
+use crate::script::Script;
+
+pub struct Worker {
+    front_end: FrontEnd,
+    link: Link,
+    catalog: Catalog,
+    instances: BTreeMap<Handle, Instance>,
+    questions_asked: u64,
+}
+
+impl Worker {
+    pub fn start(paths: Vec<PathBuf>) -> io::Result<Worker> {
+        let mut front_end = FrontEnd::connect()?;
+        let link = Link::new(front_end.max_message_bytes)?;
+        let hello = Hello {
+            protocol: VERSION,
+            language: "shell".into(),
+            features: [Hello::BELL, Hello::INTERRUPT, Hello::SURVEY].map(Into::into).into(),
+            pid: Some(process::id().cast_signed()),
+        };
+        front_end.send(&FromWorker::Hello(Box::new(hello)), true)?;
+        let (catalog, instances) = (Catalog(paths), BTreeMap::new());
+        Ok(Worker { front_end, link, catalog, instances, questions_asked: 0 })
+    }
+
+    pub fn serve(mut self) -> io::Result<()> {
+        let stray = self.serve_until_response();
+        self.link.forget_interrupt();
+        while let Some((_, newest)) = self.instances.pop_last() {
+            newest.release(&mut self.link);
+        }
+        stray?.map_or(Ok(()), |_| Err(io::Error::other("got an answer to no question")))
+    }
+
+    /// None if the channel closed first.
+    fn serve_until_response(&mut self) -> io::Result<Option<Result<Value, Fault>>> {
+        while let Some(message) = self.front_end.receive()? {
+            self.link.forget_interrupt();
+            let (id, reply) = match message {
+                ToWorker::Answer(value) => return Ok(Some(Ok(value))),
+                ToWorker::Refusal(why) => return Ok(Some(Err(Fault::new(why)))),
+                ToWorker::Run(run) => {
+                    self.run(run)?;
+                    continue;
+                }
+                ToWorker::Show { id, handle } => {
+                    (id, self.show(handle).map(|text| returned(id, Value::Opaque(text), None)))
+                }
+                ToWorker::Describe { id, place } => (id, self.describe(id, &place)),
+                ToWorker::Survey { id } => (id, Ok(self.survey(id))),
+            };
+            let reply = self.reply(id, reply);
+            self.front_end.send(&reply, true)?;
+        }
+        Ok(None)
+    }
+
+    fn reply(&mut self, id: RequestId, outcome: Result<FromWorker, Fault>) -> FromWorker {
+        self.front_end.within_limit(outcome.unwrap_or_else(|Fault(mut raised)| {
+            raised.id = id;
+            FromWorker::Raised(raised)
+        }))
+    }
+
+    fn run(&mut self, run: Run) -> io::Result<()> {
+        self.front_end.begin_run(run.ring);
+        for handle in run.release {
+            if let Some(instance) = self.instances.remove(&handle) {
+                instance.release(&mut self.link);
+            }
+        }
+        let mut steps = run.steps.into_iter().peekable();
+        while let Some(step) = steps.next() {
+            let lookup = run.lookups.get(step.lookup).ok_or(io::ErrorKind::InvalidData)?;
+            let (id, keeps, asked_before) = (step.id, step.keep.is_some(), self.questions_asked);
+            let outcome = self.step(lookup, step);
+            let reply = self.reply(id, outcome);
+            let ends_run = self.questions_asked != asked_before
+                || match &reply {
+                    FromWorker::Missing(_) => lookup.required || keeps,
+                    FromWorker::Raised(raised) => raised.stop.is_some() || keeps,
+                    _ => false,
+                };
+            self.front_end.send(&reply, ends_run || steps.peek().is_none())?;
+            if ends_run {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, lookup: &Lookup, step: Step) -> Result<FromWorker, Fault> {
+        let mut input = None;
+        for place in &lookup.places {
+            match place {
+                Place::New(classes) => {
+                    if let Some(class) = self.make(classes, lookup, &step)? {
+                        return Ok(returned(step.id, Value::Null, Some(class)));
+                    }
+                }
+                Place::Object(handle) => {
+                    while let Some(function) = instance(&mut self.instances, *handle)?
+                        .find(&mut self.link, &lookup.names)?
+                    {
+                        let input = match &input {
+                            Some(input) => input,
+                            None => input.insert(self.input(function, lookup, &step)?),
+                        };
+                        let instance = instance(&mut self.instances, *handle)?;
+                        if let Some(value) =
+                            instance.call(&mut self.link, function, input, lookup.purpose)?
+                        {
+                            return Ok(returned(step.id, value, None));
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(FromWorker::Missing(step.id))
+    }
+
+    /// Gives the name of the class, if there is one that takes the arguments.
+    fn make(
+        &mut self,
+        classes: &[ClassName],
+        lookup: &Lookup,
+        step: &Step,
+    ) -> Result<Option<String>, Fault> {
+        let Some(script) = self.catalog.find(classes)? else { return Ok(None) };
+        let class = script.class.clone();
+        let mut instance = Instance::load(&mut self.link, script)?;
+        let made = match instance.has_constructor() {
+            true => self.input(CONSTRUCTOR, lookup, step).and_then(|input| {
+                instance.call(&mut self.link, CONSTRUCTOR, &input, Purpose::Make).map(|_| true)
+            }),
+            false => Ok(step.arguments.is_empty()),
+        };
+        let unwanted = match (&made, step.keep) {
+            (Ok(true), Some(handle)) => self.instances.insert(handle, instance),
+            _ => Some(instance),
+        };
+        if let Some(instance) = unwanted {
+            instance.release(&mut self.link);
+        }
+        Ok(made?.then_some(class))
+    }
+
+    fn input(&mut self, function: &str, lookup: &Lookup, step: &Step) -> Result<Input, Fault> {
+        let answer;
+        let mut arguments = &step.arguments;
+        if lookup.signature != Some(UNTYPED) {
+            let parameters = (1..=arguments.len()).map(|n| (format!("${n}").into(), Type::Any));
+            answer = self.ask(Question::Arguments(ArgumentsWanted {
+                signature: UNTYPED,
+                method: function.into(),
+                parameters: parameters.collect(),
+                unfit: Vec::new(),
+            }))?;
+            if let Value::Array(converted) = &answer {
+                arguments = converted;
+            }
+        }
+        let takes_table = matches!(lookup.purpose, Purpose::Table | Purpose::Optional);
+        match &arguments[..] {
+            [Value::Array(rows)] if takes_table => {
+                let rows = rows.iter().map(|row| match row {
+                    Value::Array(cells) => self.texts(cells),
+                    cell => self.texts(std::slice::from_ref(cell)),
+                });
+                Ok(Input { rows: rows.collect::<Result<_, _>>()?, ..Input::default() })
+            }
+            _ => Ok(Input { arguments: self.texts(arguments)?, ..Input::default() }),
+        }
+    }
+
+    /// A symbol may hold any value, but bash has only text.
+    fn texts(&mut self, values: &[Value]) -> Result<Vec<String>, Fault> {
+        let texts = values.iter().map(|value| match value {
+            Value::Text(text) => Ok(text.clone()),
+            Value::Null => Ok(String::new()),
+            Value::Ref(handle) => self.show(*handle),
+            other => match self.ask(Question::Render(other.clone()))? {
+                Value::Text(text) => Ok(text),
+                _ => {
+                    Err(Fault::new("The front end rendered a value as something other than text."))
+                }
+            },
+        });
+        texts.collect()
+    }
+
+    fn ask(&mut self, question: Question) -> Result<Value, Fault> {
+        self.questions_asked += 1;
+        self.front_end.send(&FromWorker::Ask(Box::new(question)), true)?;
+        self.serve_until_response()?.unwrap_or_else(|| Err(Fault::new("The front end has gone.")))
+    }
+
+    fn show(&mut self, handle: Handle) -> Result<String, Fault> {
+        Ok(instance(&mut self.instances, handle)?.script.class.clone())
+    }
+
+    fn describe(&mut self, id: RequestId, place: &Place) -> Result<FromWorker, Fault> {
+        let mut described = Described { id, ..Described::default() };
+        match place {
+            Place::Object(handle) => {
+                let instance = instance(&mut self.instances, *handle)?;
+                described.class = Some(instance.describe(&mut self.link)?);
+            }
+            Place::New(classes) => match self.catalog.find(classes)? {
+                Some(script) => described.class = Some(self.describe_script(script)?),
+                None => {
+                    let scripts = self.catalog.all().into_iter();
+                    described.nearby = scripts.map(|script| script.class.into()).collect();
+                }
+            },
+            _ => {}
+        }
+        Ok(FromWorker::Described(Box::new(described)))
+    }
+
+    fn describe_script(&mut self, script: Script) -> Result<Class, Fault> {
+        let mut instance = Instance::load(&mut self.link, script)?;
+        let class = instance.describe(&mut self.link);
+        instance.release(&mut self.link);
+        class
+    }
+
+    fn survey(&mut self, id: RequestId) -> FromWorker {
+        let mut surveyed = Surveyed { id, ..Surveyed::default() };
+        for script in self.catalog.all().into_iter().filter(Script::looks_like_a_fixture) {
+            let source = script.path.display().to_string().into();
+            match self.describe_script(script) {
+                Ok(class) => surveyed.classes.push(class),
+                Err(fault) => surveyed.errors.push(LoadError { source, message: fault.0.message }),
+            }
+        }
+        FromWorker::Surveyed(Box::new(surveyed))
+    }
+}
+
+fn instance(
+    instances: &mut BTreeMap<Handle, Instance>,
+    handle: Handle,
+) -> Result<&mut Instance, Fault> {
+    instances
+        .get_mut(&handle)
+        .ok_or_else(|| Fault::new(format!("No instance has handle {handle}.")))
+}
+
+fn returned(id: RequestId, value: Value, class: Option<String>) -> FromWorker {
+    FromWorker::Returned(Returned { id, value, class: class.map(Into::into) })
+}
