@@ -6,6 +6,7 @@ from support.slim import BINARY, ROOT
 from support.workers import PROBES, command, plain_worker
 
 TYPES = "declares parameter types under a lasting signature"
+OBJECTS = ["a kept object has a class, and stays itself", "a cyclic result is an exception"]
 FEATURES = ["rings the bell", "yields to an interrupt, and keeps its state", "surveys its fixtures"]
 
 
@@ -25,15 +26,15 @@ def check(worker):
     [
         (command(sys.executable, ROOT / "adapters/python/src/worker.py", PROBES / "python"), []),
         (command("perl", ROOT / "adapters/perl/src/worker.pl", PROBES / "perl"), []),
-        (command(BINARY, "shell-worker", PROBES / "shell"), [TYPES]),
-        (plain_worker(), [TYPES, *FEATURES]),
+        (command(BINARY, "shell-worker", PROBES / "shell"), [*OBJECTS, TYPES]),
+        (plain_worker(), [*OBJECTS, TYPES, *FEATURES]),
     ],
     ids=["python", "perl", "shell", "plain"],
 )
 def test_a_sound_worker_passes(worker, unused):
     status, verdicts = check(worker)
     assert (status, verdicts["FAILED"], list(verdicts["unused"])) == (0, {}, unused)
-    assert len(verdicts["passed"]) == 24 - len(unused)
+    assert len(verdicts["passed"]) == 26 - len(unused)
 
 
 @pytest.mark.parametrize(

@@ -171,7 +171,7 @@ async function run({ release, lookups, steps }) {
       const call = await findCall(places, names, given.length);
       if (!call) {
         await send({ missing: id });
-        if (required || keep !== null) return;
+        if (required) return;
         continue;
       }
       asked = signature !== 0;

@@ -1,6 +1,6 @@
 """The least worker that serves a file of Python classes: `flawed_worker.py FILE [FLAW]`.
 
-It has no optional feature. With a flaw, it breaks that one rule of the protocol.
+It does nothing optional. With a flaw, it breaks that one rule of the protocol.
 """
 
 import os
@@ -22,8 +22,6 @@ def framed(message):
 
 
 def send(message):
-    if flaw != "holds-output":
-        sys.stdout.flush()
     replies.write(framed(message))
     if flaw != "holds-replies":
         replies.flush()
@@ -67,7 +65,7 @@ def encode(value):
 def step(number, lookup, arguments, keep):
     """Whether the run goes on."""
     places, names, signature, purpose, required = lookup
-    method = find(places, names) if names != ["add"] else None
+    method = None if {*names} & {"add", "itself", "knot"} else find(places, names)
     if not method:
         send({"missing": number})
         return not required
@@ -107,7 +105,7 @@ def describe(body):
 
 for descriptor in (3, 4, 5):
     os.set_inheritable(descriptor, False)
-sys.stdout.reconfigure(encoding="utf-8", write_through=False, line_buffering=False)
+sys.stdout.reconfigure(encoding="utf-8", write_through=False, line_buffering=flaw != "holds-output")
 features = ["bell"] if flaw == "never-rings" else []
 version = 99 if flaw == "another-version" else 1
 send({"hello": {"protocol": version, "language": "Plain", "features": features}})

@@ -1,7 +1,8 @@
 //! The rules of `docs/worker-protocol.md`, each as a short exchange.
 
 use bridge_protocol::{
-    FromWorker, Hello, Place, Purpose, Question, Run, Stop, ToWorker, Type, UNTYPED, Value,
+    FromWorker, Hello, Place, Purpose, Question, RequestId, Run, Stop, ToWorker, Type, UNTYPED,
+    Value,
 };
 
 use super::trial::{
@@ -35,6 +36,8 @@ pub const RULES: &[Rule] = &[
     rule("a stop is named, and ends the run", stop_ends),
     rule("a kept step that raises ends the run", failed_keep_ends),
     rule("a kept result can be passed, shown and released", kept_results),
+    rule("a kept object has a class, and stays itself", kept_objects),
+    rule("a cyclic result is an exception", cyclic_result),
     rule("asks for unconverted arguments, which ends the run", asks_for_arguments),
     rule("serves requests while it waits for an answer", serves_while_asking),
     rule("a refusal is an exception", refusal_raises),
@@ -156,6 +159,35 @@ fn kept_results(trial: &mut Trial) -> Checked {
     trial.shows(id, "1")
 }
 
+/// The first message about a call of a method that the probe may lack.
+fn optional(trial: &mut Trial, call: Call) -> Checked<(RequestId, FromWorker)> {
+    let absent = Verdict::NotOffered(format!("Probe has no `{}`", call.lookup.names[0]));
+    trial.make_probe()?;
+    let [id] = trial.run([call])?;
+    match trial.worker.receive()? {
+        FromWorker::Missing(_) => Err(absent),
+        message => Ok((id, message)),
+    }
+}
+
+fn kept_objects(trial: &mut Trial) -> Checked {
+    match optional(trial, call("itself", &[]).kept_as(2))?.1 {
+        FromWorker::Returned(returned) if returned.class.is_some() => {}
+        other => return unexpected("`returned` with a class", &other),
+    }
+    let kept = count().looking(|lookup| lookup.places = vec![Place::Object(2)]);
+    let [own, kept] = trial.run([count(), kept])?;
+    trial.shows(own, "1")?;
+    trial.shows(kept, "2")
+}
+
+fn cyclic_result(trial: &mut Trial) -> Checked {
+    match optional(trial, call("knot", &[]))?.1 {
+        FromWorker::Raised(_) => Ok(()),
+        other => unexpected("`raised`", &other),
+    }
+}
+
 fn asks_for_arguments(trial: &mut Trial) -> Checked {
     trial.make_probe()?;
     let [asking, next] = trial.run([unconverted(call("mirror", &["placeholder"])), count()])?;
@@ -186,10 +218,8 @@ fn refusal_raises(trial: &mut Trial) -> Checked {
 }
 
 fn typed_parameters(trial: &mut Trial) -> Checked {
-    trial.make_probe()?;
-    let [asking] = trial.run([call("add", &["1", "2"])])?;
-    let wanted = match trial.worker.receive()? {
-        FromWorker::Missing(_) => return Err(Verdict::NotOffered("Probe has no `add`".into())),
+    let (asking, message) = optional(trial, call("add", &["1", "2"]))?;
+    let wanted = match message {
         FromWorker::Ask(question) if let Question::Arguments(wanted) = *question.clone() => wanted,
         other => return unexpected("a question about `arguments`", &other),
     };
@@ -200,8 +230,10 @@ fn typed_parameters(trial: &mut Trial) -> Checked {
     trial.worker.send(&ToWorker::Answer(Value::Array(arguments.clone())))?;
     trial.shows(asking, "3")?;
     let converted = call("add", &[]).looking(|lookup| lookup.signature = Some(wanted.signature));
-    let [id] = trial.run([Call { arguments, ..converted }])?;
-    trial.shows(id, "3")
+    let [id, surplus] =
+        trial.run([Call { arguments, ..converted }, call("add", &["1", "2", "3"])])?;
+    trial.shows(id, "3")?;
+    trial.missing(surplus)
 }
 
 fn query_rows(trial: &mut Trial) -> Checked {

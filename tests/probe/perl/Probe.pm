@@ -9,6 +9,13 @@ sub stop   ($self)           { die "StopTest\n" }
 sub query  ($self)           { return { name => 'tea' } }
 sub nap    ($self)           { return sleep 60 }
 sub add    ( $self, $x, $y ) { return $x + $y }
+sub itself ($self)           { return $self }
+
+sub knot ($self) {
+    my @knot;
+    push @knot, \@knot;
+    return \@knot;
+}
 
 sub say ( $self, $text ) {    ## no critic (ProhibitBuiltinHomonyms)
     return print "$text\n";

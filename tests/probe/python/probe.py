@@ -32,3 +32,11 @@ class Probe:
 
     def add(self, a: int, b: int):
         return a + b
+
+    def itself(self):
+        return self
+
+    def knot(self):
+        knot = []
+        knot.append(knot)
+        return knot
