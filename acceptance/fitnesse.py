@@ -10,12 +10,13 @@ FitNesse opens no web port for such a run, so runs in different folders may over
 
 from __future__ import annotations
 
+import hashlib
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +27,7 @@ VERSION = "20251025"
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = Path(os.environ.get("SLIM_BRIDGE_BINARY", ROOT / "target/debug/slim-bridge"))
 
-# Use this on pipes only: on TCP, FitNesse's own server listens on every interface.
+# Use this on pipes only: on TCP it listens on every interface, unlike java_server_command().
 JAVA_PATTERN = "java -cp %p %m"
 
 # FitNesse reads port 1 as pipes, and picks a free port for 0.
@@ -37,25 +38,48 @@ TRANSPORTS = tuple(SLIM_PORTS)
 _JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8"]
 
 
-def jar() -> Path:
-    """The standalone jar, fetched with Maven on first use."""
-    path = ROOT / ".tools" / f"fitnesse-{VERSION}-standalone.jar"
+def tool(name: str, make: Callable[[Path], object]) -> Path:
+    """.tools/`name`, which on first use `make` must create in the empty folder that it is given."""
+    path = ROOT / ".tools" / name
     if not path.exists():
-        print(f"Fetching FitNesse v{VERSION} with Maven into {path.parent}", flush=True)
+        print(f"Preparing {path}", file=sys.stderr, flush=True)
         path.parent.mkdir(exist_ok=True)
-        # The rename is atomic, so a run that races this one never sees half a jar.
+        # The rename is atomic, so a run that races this one never sees half a tool.
         with tempfile.TemporaryDirectory(dir=path.parent) as staging:
-            goal = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy"
-            artifact = f"-Dartifact=org.fitnesse:fitnesse:{VERSION}:jar:standalone"
-            maven = ["mvn", "-B", "-q", goal, artifact, f"-DoutputDirectory={staging}"]
-            subprocess.run(maven, cwd=staging, check=True)
-            Path(staging, path.name).replace(path)
+            make(Path(staging))
+            try:
+                Path(staging, name).replace(path)
+            except OSError:
+                if not path.exists():
+                    raise
     return path
 
 
-def java_server_command() -> list[str]:
-    """Starts FitNesse's own SLiM server once a port is added; 1 means pipes."""
-    return ["java", "-cp", str(jar()), "fitnesse.slim.SlimService"]
+def jar() -> Path:
+    """The standalone jar, fetched with Maven on first use."""
+    goal = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy"
+    maven = ["mvn", "-B", "-q", goal, f"-Dartifact=org.fitnesse:fitnesse:{VERSION}:jar:standalone"]
+    return tool(
+        f"fitnesse-{VERSION}-standalone.jar",
+        lambda folder: subprocess.run(
+            [*maven, f"-DoutputDirectory={folder}"], cwd=folder, check=True
+        ),
+    )
+
+
+def java_classes(folder: Path) -> Path:
+    """The Java sources under `folder`, compiled against FitNesse."""
+    sources = sorted(folder.rglob("*.java"))
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    name = f"classes-{digest[:16]}"
+    javac = ["javac", "-encoding", "UTF-8", "-cp", str(jar()), *map(str, sources)]
+    return tool(name, lambda staging: subprocess.run([*javac, "-d", staging / name], check=True))
+
+
+def java_server_command(*class_path: Path) -> list[str]:
+    """Starts FitNesse's own SLiM server, on loopback only, once a port is added; 1 means pipes."""
+    entries = [java_classes(ROOT / "acceptance/loopback"), *class_path, jar()]
+    return ["java", "-cp", os.pathsep.join(map(str, entries)), "fitnesse.slim.SlimService"]
 
 
 def command_pattern(*words: str | Path) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 import csv
 import fcntl
+import os
+import socket
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -13,7 +15,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acceptance.fitnesse import (
-    JAVA_PATTERN,
     ROOT,
     SLIM_PORTS,
     TRANSPORTS,
@@ -22,17 +23,14 @@ from acceptance.fitnesse import (
     Wiki,
     bridge_pattern,
     command_pattern,
+    java_server_command,
 )
 
 SUITE = "FitNesse.SuiteAcceptanceTests.SuiteSlimTests"
 LANGUAGES = ("python", "perl")
-SERVERS = {
-    **{
-        name: bridge_pattern(f"--{name}", ROOT / "acceptance/fixtures" / name) for name in LANGUAGES
-    },
-    "java": JAVA_PATTERN,
-    "nonsense": command_pattern(sys.executable, ROOT / "tests/support/nonsense_server.py"),
-}
+SERVERS = (*LANGUAGES, "java", "nonsense")
+FIXTURES = ROOT / "acceptance/fixtures"
+_INNER_PORT = 9123
 
 # The timeout page asks for "debug mode", in which FitNesse would not start the server at all.
 _OUT_OF_PROCESS_SCENARIO = """
@@ -67,19 +65,27 @@ TARGET_PAGES = [page for page in _read_pages() if page.kind != "java-only"]
 JAVA_ONLY_PAGES = [page for page in _read_pages() if page.kind == "java-only"]
 
 
+def _pattern(server: str) -> str:
+    if server == "java":
+        return command_pattern(*java_server_command())
+    if server == "nonsense":
+        return command_pattern(sys.executable, ROOT / "tests/support/nonsense_server.py")
+    return bridge_pattern(f"--{server}", FIXTURES / server)
+
+
 def run(pages: Sequence[UpstreamPage], server: str, transport: str) -> dict[str, Page]:
     """Each page's result, by name. A page that FitNesse never finished has none."""
     direct = [page.name for page in pages if not page.nested]
     nested = [page.name for page in pages if page.nested]
     # An inner FitNesse inherits the environment; the URL reaches only the outer one.
-    environment = {"COMMAND_PATTERN": SERVERS[server], "SLIM_PORT": SLIM_PORTS[transport]}
+    environment = {"COMMAND_PATTERN": _pattern(server), "SLIM_PORT": SLIM_PORTS[transport]}
     results: dict[str, Page] = {}
     with tempfile.TemporaryDirectory() as folder, _inner_port_lock():
-        wiki = _unpack(Path(folder))
-        for entry in _entry_pages(wiki, "DirectSuite", direct):
+        wiki = unpack(Path(folder))
+        for entry in entry_pages(wiki, "DirectSuite", direct):
             results.update(wiki.run(entry, transport=transport, environment=environment).pages)
-        for entry in _entry_pages(wiki, "NestedSuite", nested):
-            results.update(wiki.run(entry, JAVA_PATTERN, environment=environment).pages)
+        for entry in entry_pages(wiki, "NestedSuite", nested):
+            results.update(wiki.run(entry, _pattern("java"), environment=environment).pages)
     return {
         name: results[f"{SUITE}.{name}"] for name in direct + nested if f"{SUITE}.{name}" in results
     }
@@ -95,7 +101,7 @@ def differences(pages: Sequence[UpstreamPage], results: dict[str, Page]) -> dict
     }
 
 
-def _unpack(folder: Path) -> Wiki:
+def unpack(folder: Path) -> Wiki:
     wiki = Wiki.unpack(folder)
     comparators = "CustomComparators=inverse:fitnesse.slim.test.InverseComparator\n"
     (folder / "plugins.properties").write_text(comparators)
@@ -103,7 +109,7 @@ def _unpack(folder: Path) -> Wiki:
     return wiki
 
 
-def _entry_pages(wiki: Wiki, suite: str, names: Sequence[str]) -> list[str]:
+def entry_pages(wiki: Wiki, suite: str, names: Sequence[str]) -> list[str]:
     """Pages that between them run `names`: a new suite, and those that `!see` cannot link to."""
     links = [f"!see .{SUITE}.{name}\n" for name in names if "_" not in name]
     wiki.write(suite, "".join(links), "Suite")
@@ -112,9 +118,20 @@ def _entry_pages(wiki: Wiki, suite: str, names: Sequence[str]) -> list[str]:
 
 @contextmanager
 def _inner_port_lock() -> Iterator[None]:
-    """The inner FitNesse always binds port 9123, so runs on one machine take turns."""
-    with open(Path(tempfile.gettempdir(), "slim-bridge-upstream.lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    """The inner FitNesse always binds one port, so runs on one machine take turns."""
+    # Not in TMPDIR, which runs may not share, and read-only, so that any user can open it.
+    with open(os.open("/tmp/slim-bridge-upstream.lock", os.O_CREAT | os.O_NOFOLLOW, 0o444)) as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print(f"Waiting for another run to finish with port {_INNER_PORT}", file=sys.stderr)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            socket.create_server(("127.0.0.1", _INNER_PORT)).close()
+        except OSError as cause:
+            raise SystemExit(
+                f"FitNesse's suite needs port {_INNER_PORT}. Stop the program that has it: {cause}"
+            ) from cause
         yield
 
 
@@ -141,15 +158,11 @@ def main() -> int:
     parser.add_argument("--html", type=Path, metavar="FOLDER", help="save each page's result there")
     options = parser.parse_args()
     pages = JAVA_ONLY_PAGES if options.java_only else TARGET_PAGES
-    runs = [
-        (server, transport)
+    agreements = [
+        _report(pages, server, transport, options.html)
         for server in options.server or LANGUAGES
         for transport in options.transport or TRANSPORTS
-        if (server, transport) != ("java", "tcp")
     ]
-    if not runs:
-        parser.error("the Java server runs on pipes only: on TCP it listens on every interface")
-    agreements = [_report(pages, server, transport, options.html) for server, transport in runs]
     return 0 if all(agreements) else 1
 
 
