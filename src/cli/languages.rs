@@ -6,6 +6,7 @@ use std::path::{self, Path, PathBuf};
 
 use clap::{ArgMatches, Args, FromArgMatches};
 
+use super::command_line::CommandLine;
 use super::{Error, embedded};
 use crate::session::Language;
 use crate::worker::Launch;
@@ -13,7 +14,7 @@ use crate::worker::Launch;
 /// What FitNesse puts for `%p` when the page has no `!path`.
 const NO_PATH: &str = "defaultPath";
 
-#[derive(Args)]
+#[derive(Args, Default)]
 struct LanguageFlags {
     /// Serve Python fixtures from these colon-separated folders (%p in COMMAND_PATTERN)
     #[arg(long, value_name = "PATHS")]
@@ -33,44 +34,18 @@ struct LanguageFlags {
     perl_command: PerlCommand,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct PythonCommand {
     /// Run Python with this command, such as "coverage run"
     #[arg(long, value_name = "COMMAND", value_parser = CommandLine::parse)]
     python_command: Option<CommandLine>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct PerlCommand {
     /// Run Perl with this command, such as "perl -d"
     #[arg(long, value_name = "COMMAND", value_parser = CommandLine::parse)]
     perl_command: Option<CommandLine>,
-}
-
-/// A program and its arguments, split as a shell would but never run by one.
-#[derive(Clone)]
-pub struct CommandLine(Vec<OsString>);
-
-impl CommandLine {
-    pub fn parse(text: &str) -> Result<CommandLine, String> {
-        // FitNesse leaves no way to quote inside quotes, so a program's path may stand with its spaces.
-        if text.contains('/') && Path::new(text).is_file() {
-            return Ok(CommandLine(vec![text.into()]));
-        }
-        match shell_words::split(text).map_err(|error| error.to_string())? {
-            words if words.is_empty() => Err("the command is empty".into()),
-            words => Ok(CommandLine(words.into_iter().map(OsString::from).collect())),
-        }
-    }
-
-    pub fn into_worker(self) -> Launch {
-        Launch {
-            name: format!("`{}`", self.0.join(OsStr::new(" ")).display()),
-            command: self.0,
-            environment: Vec::new(),
-            remedy: "Check the command given to --worker.".into(),
-        }
-    }
 }
 
 /// The language flags, which remember the order that they were given in.
@@ -80,25 +55,76 @@ pub struct Languages {
     order: Vec<(&'static str, usize)>,
 }
 
+/// A language, with the program that runs its fixtures and why it is that one.
+pub struct Choice {
+    pub language: Language,
+    pub interpreter: CommandLine,
+    pub reason: &'static str,
+}
+
 impl Languages {
+    /// As if `--flag folder` were the only flag.
+    pub fn one(flag: &'static str, folder: PathBuf) -> Self {
+        let paths = || vec![folder.clone().into()];
+        let flags =
+            LanguageFlags { python: paths(), perl: paths(), shell: paths(), ..Default::default() };
+        Languages { flags, order: vec![(flag, 0)] }
+    }
+
     pub fn resolve(&self) -> Result<Vec<Language>, Error> {
-        let flags = &self.flags;
-        let mut languages = Vec::new();
+        Ok(self.choose()?.into_iter().map(|choice| choice.language).collect())
+    }
+
+    pub fn choose(&self) -> Result<Vec<Choice>, Error> {
+        let LanguageFlags { python, perl, shell, worker, python_command, perl_command } =
+            &self.flags;
+        let mut choices = Vec::new();
         for &(flag, occurrence) in &self.order {
-            languages.push(match (flag, occurrence) {
-                ("worker", _) => Language {
-                    launch: flags.worker[occurrence].clone().into_worker(),
-                    ..Language::default()
-                },
-                ("python", 0) => {
-                    with_paths(flags.python_command.launch("worker.py")?, &flags.python)
+            let (language, (interpreter, reason)) = match (flag, occurrence) {
+                ("worker", _) => {
+                    let command = &worker[occurrence];
+                    (
+                        with_paths(command.clone().into_worker(), &[]),
+                        (command.clone(), "from --worker"),
+                    )
                 }
-                ("perl", 0) => with_paths(flags.perl_command.launch("worker.pl")?, &flags.perl),
-                ("shell", 0) => with_paths(shell_launch()?, &flags.shell),
+                ("python", 0) => (
+                    with_paths(python_command.launch("worker.py")?, python),
+                    python_command.interpreter(),
+                ),
+                ("perl", 0) => (
+                    with_paths(perl_command.launch("worker.pl")?, perl),
+                    perl_command.interpreter(),
+                ),
+                ("shell", 0) => (with_paths(shell_launch()?, shell), first_on_path("bash")),
                 _ => continue,
-            });
+            };
+            choices.push(Choice { language, interpreter, reason });
         }
-        Ok(languages)
+        Ok(choices)
+    }
+
+    /// The flags as they were given, but with paths that hold in any working directory.
+    pub fn as_portable_flags(&self) -> Vec<(&'static str, OsString)> {
+        let flags = &self.flags;
+        let absolute = |list: &OsString| {
+            let paths = env::split_paths(list).flat_map(path::absolute);
+            paths.map(OsString::from).collect::<Vec<_>>().join(OsStr::new(":"))
+        };
+        let languages = self.order.iter().map(|&(flag, occurrence)| match flag {
+            "python" => ("--python", absolute(&flags.python[occurrence])),
+            "perl" => ("--perl", absolute(&flags.perl[occurrence])),
+            "shell" => ("--shell", absolute(&flags.shell[occurrence])),
+            _ => ("--worker", flags.worker[occurrence].portable()),
+        });
+        let commands = [
+            ("--python-command", &flags.python_command.python_command),
+            ("--perl-command", &flags.perl_command.perl_command),
+        ];
+        let commands = commands
+            .into_iter()
+            .filter_map(|(flag, given)| Some((flag, given.as_ref()?.portable())));
+        languages.chain(commands).collect()
     }
 }
 
@@ -134,7 +160,7 @@ impl Args for Languages {
 impl PythonCommand {
     /// Runs one of the Python adapter's entry scripts.
     pub fn launch(&self, script: &str) -> Result<Launch, Error> {
-        let mut command = self.interpreter();
+        let (CommandLine(mut command), _) = self.interpreter();
         command.push(embedded::PYTHON.unpack()?.join(script).into());
         Ok(Launch {
             name: "Python".into(),
@@ -145,17 +171,19 @@ impl PythonCommand {
         })
     }
 
-    fn interpreter(&self) -> Vec<OsString> {
-        let active =
-            env::var_os("VIRTUAL_ENV").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let installed_in = || {
-            Some(env::current_exe().ok()?.parent()?.parent()?.to_owned())
-                .filter(|folder| folder.join("pyvenv.cfg").is_file())
-        };
-        match (&self.python_command, active.or_else(installed_in)) {
-            (Some(given), _) => given.0.clone(),
-            (None, Some(environment)) => vec![environment.join("bin/python").into()],
-            (None, None) => vec!["python3".into()],
+    fn interpreter(&self) -> (CommandLine, &'static str) {
+        let python_of =
+            |environment: &Path| CommandLine(vec![environment.join("bin/python").into()]);
+        if let Some(given) = &self.python_command {
+            return (given.clone(), "from --python-command");
+        }
+        if let Some(active) = env::var_os("VIRTUAL_ENV").filter(|folder| !folder.is_empty()) {
+            return (python_of(active.as_ref()), "from $VIRTUAL_ENV");
+        }
+        let binary = env::current_exe().unwrap_or_default();
+        match binary.ancestors().nth(2).filter(|folder| folder.join("pyvenv.cfg").is_file()) {
+            Some(own) => (python_of(own), "from the environment that slim-bridge is installed in"),
+            None => first_on_path("python3"),
         }
     }
 }
@@ -163,8 +191,7 @@ impl PythonCommand {
 impl PerlCommand {
     /// Runs one of the Perl adapter's entry scripts.
     pub fn launch(&self, script: &str) -> Result<Launch, Error> {
-        let mut command =
-            self.perl_command.clone().map_or_else(|| vec!["perl".into()], |given| given.0);
+        let (CommandLine(mut command), _) = self.interpreter();
         command.push(embedded::PERL.unpack()?.join(script).into());
         Ok(Launch {
             name: "Perl".into(),
@@ -175,6 +202,17 @@ impl PerlCommand {
                     .into(),
         })
     }
+
+    fn interpreter(&self) -> (CommandLine, &'static str) {
+        match &self.perl_command {
+            Some(given) => (given.clone(), "from --perl-command"),
+            None => first_on_path("perl"),
+        }
+    }
+}
+
+fn first_on_path(program: &str) -> (CommandLine, &'static str) {
+    (CommandLine(vec![program.into()]), "the first on PATH")
 }
 
 fn shell_launch() -> Result<Launch, Error> {

@@ -1,16 +1,22 @@
 //! The command line: flags in, a server or a tool out.
 
 mod check_worker;
+mod command_line;
 mod embedded;
+mod init;
+mod inspect;
 mod languages;
+mod manual;
 mod perl_slim;
+mod recording;
+mod replay;
 mod serve;
 mod signals;
 mod waferslim;
 
 use std::env;
 use std::ffi::OsString;
-use std::io::{IsTerminal, stderr};
+use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -21,6 +27,9 @@ use crate::worker::{Log, Stream};
 
 /// Why a command failed, in words for its user.
 type Error = Box<dyn std::error::Error>;
+
+/// The commands that FitNesse starts. The others are tools for people.
+const SERVER_MODES: [&str; 2] = ["waferslim", "perl-slim"];
 
 const WIKI_LINES: &str = "In the wiki:
   !define TEST_SYSTEM {slim}
@@ -49,6 +58,16 @@ enum Command {
     /// The worker that --shell starts
     #[command(hide = true)]
     ShellWorker { paths: Vec<PathBuf> },
+    /// Write a fixture and a wiki page that pass, and a script that runs them
+    Init(init::Flags),
+    /// Show the fixtures that these language flags lead to, and any that fail to load
+    Inspect(inspect::Flags),
+    /// Run a recording again without FitNesse, and show the results that differ
+    Replay(replay::Flags),
+    /// Print the completion script for a shell
+    Completions(manual::Completions),
+    /// Print the manual page
+    Man(manual::Man),
 }
 
 pub fn main() -> ExitCode {
@@ -78,6 +97,11 @@ fn run(words: &[OsString]) -> Result<ExitCode, Error> {
         Some(Command::Waferslim(flags)) => flags.run(),
         Some(Command::PerlSlim(flags)) => flags.run(),
         Some(Command::ShellWorker { paths }) => Ok(shell_adapter::serve(paths)),
+        Some(Command::Init(flags)) => flags.run(),
+        Some(Command::Inspect(flags)) => flags.run(),
+        Some(Command::Replay(flags)) => flags.run(),
+        Some(Command::Completions(flags)) => flags.run(),
+        Some(Command::Man(flags)) => flags.run(),
     }
 }
 
@@ -93,11 +117,21 @@ fn cause_in_one_line(error: &clap::Error) -> String {
 
 /// Judged from the bare words, as they may be what could not be parsed.
 fn is_launched_on_pipes(words: &[OsString]) -> bool {
+    let command = words.get(1).and_then(|word| word.to_str()).unwrap_or_default();
+    let is_command = Cli::command().find_subcommand(command).is_some();
+    if (is_command && !SERVER_MODES.contains(&command)) || words.contains(&"--replaying".into()) {
+        return false;
+    }
     match words.last().and_then(|word| word.to_str()?.parse::<u64>().ok()) {
         Some(port) => port == u64::from(serve::PIPES),
-        None => {
-            !stderr().is_terminal()
-                && words.get(1).is_none_or(|word| Cli::command().find_subcommand(word).is_none())
-        }
+        None => !stderr().is_terminal() && !is_command,
+    }
+}
+
+/// A tool's output. A reader that has seen enough, such as `head`, is no error.
+fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
+    match stdout().write_all(text.as_ref()).and_then(|()| stdout().flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
     }
 }

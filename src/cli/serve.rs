@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 use super::languages::Languages;
-use super::{Error, signals};
+use super::{Error, recording, replay, signals};
 use crate::session::rules::{Native, Rules};
 use crate::session::{self, DEFAULT_MAX_RUN, Language};
 use crate::transport::{self, PlainOutput, Service, Tunnel};
@@ -63,6 +64,12 @@ pub struct CommonFlags {
     /// The most calls to send to a worker at once; results never depend on it
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_RUN, value_parser = positive())]
     max_run: usize,
+    /// Add each request and reply to this file, for `slim-bridge replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Serve the `slim-bridge replay` that started this process
+    #[arg(long, hide = true)]
+    replaying: bool,
 }
 
 /// A server, whichever mode's flags described it.
@@ -101,8 +108,14 @@ impl Flags {
 
 impl Server {
     pub fn run(self) -> Result<ExitCode, Error> {
-        signals::end_workers_on_termination()?;
-        let on_pipes = self.address.port() == PIPES;
+        let replay_socket = self.common.replaying.then(replay::inherited_socket);
+        let replaying = replay_socket.is_some();
+        if replaying {
+            signals::end_workers_on_termination_beside_terminal()?;
+        } else {
+            signals::end_workers_on_termination()?;
+        }
+        let on_pipes = self.address.port() == PIPES && !replaying;
         let log: Arc<dyn Log> = if on_pipes { Arc::new(Tunnel) } else { Arc::new(PlainOutput) };
         if self.verbose {
             trace_to(log.clone());
@@ -111,14 +124,20 @@ impl Server {
             languages: self.languages,
             rules: self.rules,
             worker: worker::Options {
-                time_limit: self.time_limit.filter(|limit| !limit.is_zero()),
+                time_limit: self.time_limit.filter(|limit| !limit.is_zero() && !replaying),
                 max_message_bytes: self.max_frame_bytes.max(DEFAULT_FRAME_BYTES),
-                terminal: false,
+                terminal: replaying,
             },
             restart_workers: self.common.restart_workers,
-            max_run: self.common.max_run,
+            // Ctrl-C must stop a table at once, and not after the calls already sent.
+            max_run: if replaying { 1 } else { self.common.max_run },
         };
-        let service = Service { session, max_frame_bytes: self.max_frame_bytes, log };
+        let recorder = self.common.record.map(recording::recorder).transpose()?;
+        let service = Service { session, max_frame_bytes: self.max_frame_bytes, log, recorder };
+        if let Some(socket) = replay_socket {
+            transport::serve_replay(&service, socket)?;
+            return Ok(ExitCode::SUCCESS);
+        }
         if on_pipes {
             transport::serve_pipes(&service)?;
             return Ok(ExitCode::SUCCESS);

@@ -145,8 +145,13 @@ impl<'s> Crew<'s> {
         }
     }
 
+    /// Whether the worker has an optional feature. It is started to find out.
+    pub fn offers(&mut self, life: &Rc<Life>, feature: &str) -> Result<bool, Exception> {
+        Ok(self.worker(life)?.hello().has(feature))
+    }
+
     pub fn send_run(&mut self, life: &Rc<Life>, mut run: Run) -> Result<(), Exception> {
-        let has_bell = self.worker(life)?.hello().has(Hello::BELL);
+        let has_bell = self.offers(life, Hello::BELL)?;
         run.ring = has_bell && run.steps.len() >= MIN_STEPS_TO_RING;
         run.release = std::mem::take(&mut self.members[life.language].due);
         self.send(life, &ToWorker::Run(run))
@@ -216,6 +221,12 @@ impl<'s> Crew<'s> {
             Some(limit) => exception.tagged("TIMED_OUT", limit.as_secs_f64().to_string()),
             None => exception,
         })
+    }
+
+    /// How a worker died, where there is no instruction to blame.
+    pub fn take_obituary(&mut self) -> Option<String> {
+        let Casualty { what_happened, last_stderr, .. } = self.casualty.take()?;
+        Some(format!("{what_happened} while it loaded fixtures.\n{last_stderr}").trim_end().into())
     }
 
     pub fn note(&mut self, line: &str) {

@@ -65,7 +65,11 @@ impl Session<'_> {
         explained.unwrap_or_else(|exception| exception)
     }
 
-    fn describe(&mut self, life: &Rc<Life>, place: Place) -> Result<Described, Exception> {
+    pub(super) fn describe(
+        &mut self,
+        life: &Rc<Life>,
+        place: Place,
+    ) -> Result<Described, Exception> {
         match self.request(life, |id| ToWorker::Describe { id, place })? {
             FromWorker::Described(described) => Ok(*described),
             _ => Err(self.crew.expel(life, "the wrong kind of reply to `describe`")),
@@ -103,13 +107,7 @@ impl Session<'_> {
         for life in self.crew.lives().cloned().collect::<Vec<_>>() {
             nearby.extend(self.describe(&life, Place::New(classes.clone()))?.nearby);
         }
-        let last_part =
-            |name: &str| name.rsplit(['.', ':', '/']).next().unwrap_or_default().to_owned();
-        let near = nearest(
-            &last_part(name),
-            nearby.iter().map(|known| (last_part(known), known.to_string())),
-        );
-        lines.extend(near.map(|near| format!("Did you mean {near}?")));
+        lines.extend(class_suggestion(name, nearby.iter().map(|known| &**known)));
         lines.push(format!(
             "Tried: {}.",
             classes.iter().map(full_name).collect::<Vec<_>>().join(", ")
@@ -124,7 +122,7 @@ impl Session<'_> {
         .tagged("NO_CLASS", quote(name)))
     }
 
-    fn places_searched(&self) -> Vec<String> {
+    pub(super) fn places_searched(&self) -> Vec<String> {
         if self.settings.languages.is_empty() {
             return vec!["No language was given: add --python %p, --perl %p, --shell %p or --worker to COMMAND_PATTERN.".into()];
         }
@@ -161,7 +159,7 @@ fn no_constructor(make: &Invocation, class: &Class) -> Exception {
     let (name, arity, found) = (&class.name, make.arguments.len(), found.unwrap_or_default());
     let exception = Exception::new(format!(
         "Could not find constructor for {name} that takes {}.{found}",
-        count_of_arguments(arity)
+        counted(arity, "argument")
     ));
     constructor_failure(exception, make).tagged("NO_CONSTRUCTOR", quote(make.name()))
 }
@@ -198,8 +196,18 @@ pub fn method_summary(method: &Method) -> String {
     }
 }
 
-fn count_of_arguments(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A class's name without its package.
+pub fn last_part(name: &str) -> &str {
+    name.rsplit(['.', ':', '/']).next().unwrap_or_default()
+}
+
+pub fn class_suggestion<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<String> {
+    let candidates = known.map(|known| (last_part(known).to_owned(), known.to_owned()));
+    nearest(last_part(name), candidates).map(|near| format!("Did you mean {near}?"))
 }
 
 fn full_name(class: &ClassName) -> String {

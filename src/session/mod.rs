@@ -20,6 +20,7 @@ mod route;
 pub mod rules;
 mod run;
 mod substitution;
+mod survey;
 mod symbols;
 
 use std::path::PathBuf;
@@ -30,7 +31,9 @@ use bridge_protocol::Stop;
 use foldhash::HashMap;
 
 pub use crew::Ending;
-pub use diagnosis::method_summary;
+pub use diagnosis::{counted, method_summary};
+pub use instruction::id_of;
+pub use survey::Survey;
 
 use crate::value::Expressions;
 use crate::wire::{Item, ListWriter};

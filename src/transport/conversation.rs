@@ -1,10 +1,11 @@
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::rc::Rc;
 
+use super::recording::Take;
 use super::{Error, Service};
 use crate::session::{Ending, Session, refusal};
 use crate::wire::{GREETING, decode, read_frame, write_frame};
-use crate::worker::Host;
+use crate::worker::{Host, Stream};
 
 const READ_BUFFER_BYTES: usize = 16 << 10;
 
@@ -26,6 +27,7 @@ pub fn converse(
     let mut input = BufReader::with_capacity(READ_BUFFER_BYTES, client.input);
     let host = Host { log: service.log.clone(), client_is_gone: client.is_gone };
     let mut session = Session::new(&service.session, host);
+    let mut take = service.recorder.as_ref().map(Take::new);
     let mut exchange = || loop {
         await_frame(&mut input);
         let Some(frame) = read_frame(&mut input, service.max_frame_bytes)? else {
@@ -35,8 +37,15 @@ pub fn converse(
             return Ok(Ending::Bye);
         }
         let instructions = decode(&frame)?;
-        let reply = match admit() {
-            Ok(()) => session.execute(&instructions).ok_or(Error::ClientGone)?,
+        let record_request = |()| take.as_mut().map_or(Ok(()), |take| take.request(&instructions));
+        let reply = match admit().and_then(record_request) {
+            Ok(()) => {
+                let reply = session.execute(&instructions).ok_or(Error::ClientGone)?;
+                if let Some(Err(why)) = take.as_mut().map(|take| take.reply(&reply)) {
+                    service.log.write(Stream::Stderr, format!("slim-bridge: {why}\n").as_bytes());
+                }
+                reply
+            }
             Err(reason) => refusal(&instructions, &reason),
         };
         write_frame(&mut client.output, &reply)?;

@@ -4,6 +4,8 @@ mod conversation;
 mod daemon;
 mod output;
 mod pipe;
+pub mod recording;
+mod replay;
 mod tcp;
 
 use std::io;
@@ -16,6 +18,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 pub use daemon::serve_forever;
 pub use output::{PlainOutput, Tunnel};
 pub use pipe::serve_pipes;
+pub use replay::serve_replay;
 pub use tcp::{listen, serve_one_connection};
 
 use crate::session;
@@ -27,6 +30,7 @@ pub struct Service {
     pub session: session::Settings,
     pub max_frame_bytes: usize,
     pub log: Arc<dyn Log>,
+    pub recorder: Option<recording::Recorder>,
 }
 
 #[derive(Debug, thiserror::Error)]

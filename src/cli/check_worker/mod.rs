@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::languages::CommandLine;
+use super::command_line::CommandLine;
 use super::{Error, signals};
 use rules::RULES;
 use trial::{Trial, Verdict};

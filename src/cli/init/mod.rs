@@ -1,0 +1,154 @@
+//! `slim-bridge init`: a fixture, a page that tests it, and a script that runs FitNesse on them.
+
+use std::env;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+
+use super::languages::Languages;
+use super::{Error, inspect, print};
+
+const FIXTURES: &str = "fixtures";
+const PAGE: &str = "FitNesseRoot/DiscountTest.wiki";
+const SCRIPT: &str = "run-fitnesse";
+
+#[derive(Args)]
+pub struct Flags {
+    /// The fixture's language
+    #[arg(ignore_case = true)]
+    language: Starter,
+    /// The folder to write to, which is made if need be
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Starter {
+    Python,
+    Perl,
+    Shell,
+}
+
+impl Starter {
+    /// The language's flag, and its fixture's file name and source.
+    fn parts(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Starter::Python => ("python", "discount.py", include_str!("starter/discount.py")),
+            Starter::Perl => ("perl", "Discount.pm", include_str!("starter/Discount.pm")),
+            Starter::Shell => ("shell", "Discount.sh", include_str!("starter/Discount.sh")),
+        }
+    }
+}
+
+struct NewFile {
+    path: PathBuf,
+    content: String,
+    mode: u32,
+}
+
+impl Flags {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        let files = self.files()?;
+        let mut obstacles: Vec<_> = files.iter().filter_map(|file| obstacle(&file.path)).collect();
+        obstacles.dedup();
+        if !obstacles.is_empty() {
+            let names: Vec<_> = obstacles.iter().map(|path| path.display().to_string()).collect();
+            let names = names.join(", ");
+            return Err(format!(
+                "wrote nothing, as this is in the way: {names}. Give init another folder."
+            )
+            .into());
+        }
+        write_all_or_none(&files)?;
+        for file in &files {
+            print(format!("Wrote {}\n", file.path.display()))?;
+        }
+        for lack in self.what_is_lacking()? {
+            print(format!("\nMend this first:\n  {}\n", lack.replace('\n', "\n  ")))?;
+        }
+        let command = self.command();
+        print(format!(
+            "\nRun the page (the first run fetches FitNesse with Maven):\n  {command}\n\n\
+             Or open the wiki in a browser, at http://localhost:8080/DiscountTest, with:\n  {command} --serve\n"
+        ))?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn files(&self) -> io::Result<[NewFile; 3]> {
+        let (language, file_name, source) = self.language.parts();
+        let fixture = format!("{FIXTURES}/{file_name}");
+        let page = include_str!("starter/DiscountTest.wiki")
+            .replace("@LANGUAGE@", language)
+            .replace("@FIXTURE@", &fixture);
+        let binary = env::current_exe()?;
+        let binary_folder = binary.parent().unwrap_or(&binary).to_string_lossy();
+        let script = include_str!("starter/run-fitnesse")
+            .replace("@BINARY_FOLDER@", &single_quoted(&binary_folder));
+        let file =
+            |name: &str, content, mode| NewFile { path: self.folder.join(name), content, mode };
+        Ok([
+            file(&fixture, source.into(), 0o666),
+            file(PAGE, page, 0o666),
+            file(SCRIPT, script, 0o777),
+        ])
+    }
+
+    /// Such as the interpreter, or its MessagePack library.
+    fn what_is_lacking(&self) -> Result<Vec<String>, Error> {
+        let languages = Languages::one(self.language.parts().0, self.folder.join(FIXTURES));
+        let errors =
+            inspect::survey(&languages.choose()?)?.into_iter().flat_map(|found| found.errors);
+        Ok(errors.map(|error| error.message.0).collect())
+    }
+
+    /// Starts with `.` or `/`, so that no shell seeks it on `PATH`.
+    fn command(&self) -> String {
+        let script: PathBuf = Path::new(".").join(&self.folder).join(SCRIPT).components().collect();
+        let script = script.to_string_lossy();
+        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "/._-".contains(letter);
+        if script.chars().all(is_plain) { script.into() } else { single_quoted(&script) }
+    }
+}
+
+/// `shell_words::quote` leaves `!` and braces bare, which an interactive shell expands.
+fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// The file itself, or something other than a folder where one of its folders should be.
+fn obstacle(file: &Path) -> Option<&Path> {
+    file.ancestors()
+        .find(|path| path.symlink_metadata().is_ok() && (*path == file || !path.is_dir()))
+}
+
+fn write_all_or_none(files: &[NewFile]) -> Result<(), Error> {
+    let mut made = Vec::new();
+    let written = files.iter().try_for_each(|file| {
+        write(file, &mut made)
+            .map_err(|cause| format!("cannot write {}: {cause}", file.path.display()))
+    });
+    if written.is_err() {
+        for path in made.iter().rev() {
+            let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+        }
+    }
+    Ok(written?)
+}
+
+fn write<'f>(file: &'f NewFile, made: &mut Vec<&'f Path>) -> io::Result<()> {
+    let folders: Vec<_> = file.path.ancestors().skip(1).collect();
+    for folder in folders.into_iter().rev() {
+        if !folder.as_os_str().is_empty() && !folder.is_dir() {
+            fs::create_dir(folder)?;
+            made.push(folder);
+        }
+    }
+    let mut created =
+        OpenOptions::new().write(true).create_new(true).mode(file.mode).open(&file.path)?;
+    made.push(&file.path);
+    created.write_all(file.content.as_bytes())
+}
