@@ -33,7 +33,11 @@ impl Session<'_> {
             (_, Some(exception)) => Err(exception),
             (Ok(value), _) => scope.symbol_for(value),
             (Err(error), _) if error.is_limit() => Err(Exception::new(error.to_string())),
-            (Err(error), _) => Ok(Symbol::Plain(error.to_string().into())),
+            (Err(error), _) => {
+                // A setter's result is never shown, so the log may be the only sign of this.
+                scope.session.crew.note(&format!("slim-bridge: {error}"));
+                Ok(Symbol::Plain(error.to_string().into()))
+            }
         };
         self.expressions = Some(expressions);
         result
@@ -74,6 +78,10 @@ impl SessionScope<'_, '_> {
         method: &str,
         arguments: Vec<Value>,
     ) -> Result<Option<Value>, Exception> {
+        // JavaScript can catch an exception, but nothing may execute after a stop.
+        if let Some(exception) = &self.failure {
+            return Err(exception.clone());
+        }
         let object = self.object(position)?;
         let words: Vec<_> =
             (0..arguments.len()).map(|position| format!("{ARGUMENT}{position}")).collect();
