@@ -3,11 +3,12 @@ package SlimBridge;
 # What a fixture may import, though it need import nothing. docs/perl.md describes each name.
 use v5.36;
 
-use Exporter qw(import);
-
 use SlimBridge::Date;
 use SlimBridge::Executor;
+use SlimBridge::Modules;
 use SlimBridge::Stop;
+
+BEGIN { *import = SlimBridge::Modules::load('Exporter')->can('import') }
 
 our @EXPORT_OK = qw(
     get_symbol set_symbol replace_symbols

@@ -1,0 +1,80 @@
+package SlimBridge::Classes;
+
+# Finds and loads fixture classes.
+use v5.36;
+
+use SlimBridge::Guard;
+use SlimBridge::Modules;
+use SlimBridge::Session;
+
+my ( @paths, %resolved, %outcome_of );
+
+sub paths () { return @paths }
+
+# The adapter's own folder stays first, so that `use SlimBridge` always finds ours.
+sub add_paths (@folders) {
+    push @paths, @folders;
+    splice @INC, 1, 0, @folders;
+    return;
+}
+
+# The first of the [import, name] pairs that exists, loaded; undef if none does.
+sub resolve ($candidates) {
+    my $key = join "\0", map {@$_} @$candidates;
+    return $resolved{$key} if $resolved{$key};
+    my $rules = $SlimBridge::Session::RULES;
+    for my $package ( map { $rules->packages(@$_) } @$candidates ) {
+        next if $package !~ /\A\w+(?:::\w+)*\z/;
+        if ( my $path = _load( $package, $rules->folders($package) ) ) {
+            return $resolved{$key} = $package if is_defined($package);
+            utf8::decode($path);
+            die "$path does not define $package. Begin it with 'package $package;'.\n";
+        }
+        my ($outer) = $rules->{shares_files} ? $package =~ /(.*)::/ : () or next;
+        return $resolved{$key} = $package if _load( $outer, @paths ) && is_defined($package);
+    }
+    return;
+}
+
+# Gives the path of the package's file, if one of the folders has it.
+sub _load ( $package, @folders ) {
+    my $file = SlimBridge::Modules::file_of($package);
+    my ($folder) = grep { !ref && -f "$_/$file" } @folders or return;
+    load_file( $folder, $file );
+    return "$folder/$file";
+}
+
+# Perl tells why a file is broken only once, so the outcome is remembered.
+sub load_file ( $folder, $file ) {
+    my ($error) = ( $outcome_of{"$folder/$file"} //= [ _require( "$folder/$file", $file ) ] )->@*;
+    die $error if defined $error;
+    return;
+}
+
+sub _require ( $path, $file ) {
+
+    # A module of the same name, loaded from elsewhere, must not pass for the fixture.
+    my $is_taken = $INC{$file} && join( ':', ( stat $INC{$file} )[ 0, 1 ] ) ne join ':',
+        ( stat $path )[ 0, 1 ];
+    my $error = SlimBridge::Guard::attempt( sub { require( $is_taken ? $path : $file ) } );
+
+    # The next class that needs a broken module then hears the cause as well.
+    delete @INC{ grep { !defined $INC{$_} } keys %INC } if defined $error;
+    return $error;
+}
+
+sub is_defined ($package) {
+    return $package->can('new') || grep { $package->can($_) } symbol_names($package);
+}
+
+sub stash ($package) {
+    my $stash = \%main::;
+    $stash = *{ $stash->{"${_}::"} // return {} }{HASH} for split /::/, $package;
+    return $stash;
+}
+
+sub symbol_names ($package) {
+    return grep {/\A\w+\z/} keys stash($package)->%*;
+}
+
+1;

@@ -1,0 +1,104 @@
+package SlimBridge::Failure;
+
+# Turns what a fixture died with into a `raised` reply.
+use v5.36;
+no warnings 'experimental::builtin';
+
+use SlimBridge::Channel;
+use SlimBridge::Guard;
+use SlimBridge::Modules;
+use SlimBridge::Session;
+
+my $ADAPTER = __FILE__ =~ s{lib/SlimBridge/Failure[.]pm\z}{}r;
+my $OWN_FILE = qr{\Q$ADAPTER\E(?:lib/\S+[.]pm|\w+[.]pl)};
+my $STOP     = qr/StopTest|StopSuite|IgnoreScriptTest|IgnoreAllTests/;
+
+# Characters of a message or trace. The front end shows no more than this either.
+my $MAX_TEXT = 20_000;
+$MAX_TEXT = $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4
+    if $MAX_TEXT > $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4;
+
+# Gives the frame, and the kind of stop if it is one.
+sub reply ( $id, $error ) {
+    my ( $trace, $location ) = _trace($error);
+    my ( $type, $message, $stop );
+
+    # An exception object's own code may fail too.
+    if ( !ref $error ) {
+        ( $type, $message, $stop ) = $SlimBridge::Session::RULES->failure($error);
+    }
+    elsif (
+        defined SlimBridge::Guard::attempt(
+            sub { ( $type, $message, $stop ) = $SlimBridge::Session::RULES->failure($error) } )
+        )
+    {
+        ( $type, $message ) = ( ref $error, 'The exception failed to give its text.' );
+    }
+    my %raised = (
+        id       => $id,
+        type     => $type,
+        message  => substr( _tidy($message), 0, $MAX_TEXT ),
+        trace    => substr( $trace,          0, $MAX_TEXT ),
+        location => $location,
+        stop     => $stop,
+    );
+    return ( pack( 'N/a*', $SlimBridge::Channel::PACKER->pack( { raised => \%raised } ) ), $stop );
+}
+
+sub summary ($error) { return _tidy( ref $error ? text_of($error) : $error ) }
+
+# The type, the message and the kind of stop, by the native rules.
+sub explain ($error) {
+    if ( !ref $error ) {
+        my ( $type, $stop ) = $error =~ /\A((?:\w+::)*\w*?($STOP)\w*)/ or return ( undef, $error );
+        return ( $type, substr( $error, length $type ) =~ s/\A:?\s*//r, $stop );
+    }
+    return ( undef, text_of($error) ) if !builtin::blessed($error);
+    SlimBridge::Modules::load('mro');
+    my ($stop) = join( ' ', mro::get_linear_isa( ref $error )->@* ) =~ /($STOP)/;
+    return ( ref $error, text_of($error), $stop );
+}
+
+# The best text that a reference has to offer, which `HASH(0x…)` is not.
+sub text_of ($error) {
+    my $text = "$error";
+    return $text if $text ne overload::StrVal($error);
+    for my $name ( builtin::blessed($error) ? qw(as_string to_string message) : () ) {
+        return '' . ( $error->$name // '' ) if $error->can($name);
+    }
+    my $kind = builtin::reftype($error);
+    return join ', ', map { $_ // 'undef' } @$error if $kind eq 'ARRAY';
+    return '' . ( $$error // '' ) if $kind eq 'SCALAR';
+    return $text                  if $kind ne 'HASH';
+    return "$error->{message}"    if exists $error->{message} && defined $error->{message};
+    return join ', ', map { "$_ => " . ( $error->{$_} // 'undef' ) } sort keys %$error;
+}
+
+# Takes out the places in the adapter that `require`, `croak` and `confess` have put in.
+sub _tidy ($message) {
+    if ( index( $message, $ADAPTER ) >= 0 ) {
+        $message =~ s/^(?:\t.* called|Compilation failed in require) at $OWN_FILE line .*\n?//mg;
+        $message =~ s/ at $OWN_FILE line \d+(?:, <\S*> \w+ \d+)?[.]//g;
+    }
+    local $/ = "\n";
+    chomp $message;
+    return $message;
+}
+
+# The fixture's frames when it last died, if that was with this error, and the innermost of them.
+sub _trace ($error) {
+    my ( $noted, @callers ) = splice @SlimBridge::Guard::LAST_DIE;
+    return '' if !@callers || $noted ne ( builtin::refaddr($error) // $error );
+    my ( $trace, $location ) = '';
+    while ( my $caller = shift @callers ) {
+        my ( $file, $line ) = @$caller;
+        next if index( $file, $ADAPTER ) == 0;
+        $location //= "$file:$line";
+        my $sub = @callers ? $callers[0][2] : '';
+        utf8::encode($sub) if utf8::is_utf8($sub);
+        $trace .= "  at $sub ($file:$line)\n";
+    }
+    return ( $trace, $location );
+}
+
+1;

@@ -1,0 +1,130 @@
+package SlimBridge::Guard;
+
+# Keeps the worker alive and in step, whatever a fixture does to the process.
+use v5.36;
+no warnings 'experimental::builtin';
+
+## no critic (RequireLocalizedPunctuationVars, ProhibitOneArgSelect): these settings are to last
+
+my $MAX_FRAMES = 40;
+
+our $PID = $$;
+
+# True while fixture code may be running, and so may be abandoned.
+our $IN_FIXTURE;
+
+# Set while a fixture waits for the front end, to a flag that notes an interrupt for later.
+our $POSTPONED_INTERRUPT;
+
+# Why the running call has failed, even if the fixture's own `eval` hid that.
+our $ABANDONED;
+
+# The latest exception (its address or text), then a [file, line, sub] for each of its callers.
+our @LAST_DIE;
+
+my $is_serving;
+
+sub install () {
+    $is_serving = 1;
+    no warnings 'once';
+    *CORE::GLOBAL::exit = \&_exit_or_abandon;
+    $SIG{__DIE__}  = \&_note_callers;
+    $SIG{__WARN__} = \&_warn_unless_wide;
+    tidy();
+    return;
+}
+
+# END blocks and destructors may exit as in any program.
+sub finish () {
+    $is_serving = 0;
+    no warnings 'once';
+    $DB::inhibit_exit = 0;    # Or `perl -d` would wait for one more command.
+    return;
+}
+
+# Flushes the output, and takes back the signals that a fixture has left without a handler.
+sub tidy () {
+    my $selected = select STDOUT;
+    $| = 1;
+    select STDERR;
+    $| = 1;
+    select $selected;
+    $SIG{USR2} = \&interrupt if !ref $SIG{USR2};
+    $SIG{ALRM} = \&_on_alarm if !$SIG{ALRM};
+    return;
+}
+
+# Runs fixture code, and gives the exception that ended it, if any.
+sub attempt ($code) {
+    my $finished;
+    eval {
+        local $IN_FIXTURE = 1;
+        { $code->(); $finished = 1 }    # The block catches a stray `last` or `next`.
+        1;
+    } or return error($@);
+    return $finished && !$ABANDONED ? undef : error(undef);
+}
+
+# The reason why a call did not finish, given what it died with.
+sub error ($exception) {
+    my $error = $ABANDONED // $exception
+        // "The fixture used 'last' or 'next' outside a loop. To leave a sub, use 'return'.\n";
+    undef $ABANDONED;
+    return $error;
+}
+
+# A forked child that comes back from the fixture ends as if the fixture were the whole program.
+sub end_child ( $error = undef ) {    ## no critic (RequireFinalReturn)
+    print {*STDERR} $error if defined $error;
+    CORE::exit( defined $error ? 255 : 0 );
+}
+
+sub interrupt (@) {
+    _abandon("The call was interrupted.\n") if $IN_FIXTURE;
+    $POSTPONED_INTERRUPT->$* = 1            if $POSTPONED_INTERRUPT;
+    return;
+}
+
+sub _exit_or_abandon : prototype(;$) ( $status = 0 ) {
+    $status //= 0;
+    CORE::exit $status if $$ != $PID || !$is_serving;
+    my $why = "The fixture called exit($status).\n";
+    die $why if !$IN_FIXTURE;
+    return _abandon($why);
+}
+
+# Without a handler, an alarm that a fixture forgot to cancel would end the worker.
+sub _on_alarm (@) {
+    if ( $$ != $PID ) {
+        $SIG{ALRM} = 'DEFAULT';
+        kill ALRM => $$;
+    }
+    elsif ($IN_FIXTURE) {
+        _abandon("An alarm that a fixture set went off, and \$SIG{ALRM} has no handler.\n");
+    }
+    return;
+}
+
+sub _abandon ($why) {
+    local $SIG{__DIE__} = \&_note_callers;
+    die $ABANDONED = $why;
+}
+
+sub _note_callers ( $error, @ ) {
+    @LAST_DIE = builtin::refaddr($error) // $error;
+    for my $depth ( 0 .. $MAX_FRAMES ) {
+        my ( $package, $file, $line, $sub ) = caller $depth or last;
+        push @LAST_DIE, [ $file, $line, $sub ];
+        last if $package eq 'SlimBridge::Run';
+    }
+    return;
+}
+
+# Perl writes wide characters as UTF-8, which is what the log wants. A :utf8 layer would silence
+# it too, but would encode byte strings twice and forbid syswrite.
+sub _warn_unless_wide ( $warning, @ ) {
+    warn $warning if ref $warning || $warning !~ /\AWide character in (?:print|say|warn|die)/;
+    return;
+}
+
+1;

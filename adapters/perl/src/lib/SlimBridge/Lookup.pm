@@ -1,0 +1,100 @@
+package SlimBridge::Lookup;
+
+# Finds the method that a step means. Nothing found is remembered: any step may change the answer.
+use v5.36;
+no warnings qw(experimental::builtin uninitialized);
+
+use SlimBridge::Classes;
+use SlimBridge::Modules;
+use SlimBridge::Session;
+
+# [sub, least, most] by address, for each sub whose own signature has turned a call away.
+our %ARITY_OF;
+
+# Gives the invocant, the method (a sub, or a name for AUTOLOAD), its name and its declared
+# signature; or nothing.
+sub find ( $places, $names, $count ) {
+    my $rules = $SlimBridge::Session::RULES;
+    my ( $kind, $invocant, $method, $signature );
+    for my $place (@$places) {
+        $kind = $place->[0];
+        if ( $kind eq 'object' ) {
+            builtin::blessed( $invocant = $SlimBridge::Session::OBJECTS{ $place->[1] } ) or next;
+        }
+        else {
+            $invocant = ( $kind eq 'sut' ? _system_under_test( $place->[1] ) : invocant(@$place) )
+                // next;
+        }
+        my $is_fallback = length $kind > length 'object';
+        for my $name ( $kind eq 'new' ? 'new' : $is_fallback ? () : @$names ) {
+            $method = $invocant->can($name) or next;
+            next if %ARITY_OF && _turns_away( $method, $count );
+            $signature = declared_signature( $invocant, $name );
+            return ( $invocant, $method, $name, $signature )
+                if !$signature || ( $signature->{count} // $count ) == $count;
+            return if !$rules->{arity_falls_through};
+        }
+        next if !( $is_fallback || $rules->{autoloads_at_once} && $kind ne 'new' );
+        next if !$invocant->can('AUTOLOAD') || $invocant->can( $names->[0] );
+        my $name = $names->[0];
+        $signature = declared_signature( $invocant, $name );
+        return ( $invocant, $name, $name, $signature )
+            if !$signature || ( $signature->{count} // $count ) == $count;
+        return if !$rules->{arity_falls_through};
+    }
+    return;
+}
+
+# The object or class at a place, if there is one.
+sub invocant ( $kind, $target ) {
+    return scalar SlimBridge::Classes::resolve($target) if $kind eq 'new' || $kind eq 'static';
+    return scalar _system_under_test($target)           if $kind eq 'sut' || $kind eq 'sut_fallback';
+    return if $kind ne 'object' && $kind ne 'object_fallback';
+    my $object = $SlimBridge::Session::OBJECTS{$target};
+    return builtin::blessed($object) ? $object : undef;
+}
+
+sub _system_under_test ($handle) {
+    builtin::blessed( my $object = $SlimBridge::Session::OBJECTS{$handle} ) or return;
+    my $accessor = $SlimBridge::Session::RULES->{has_sut_accessors}
+        && ( $object->can('system_under_test') || $object->can('systemUnderTest') );
+
+    # A locked hash dies when asked for a key that it lacks.
+    my $found
+        = $accessor                           ? $object->$accessor
+        : builtin::reftype($object) ne 'HASH' ? return
+        : exists $object->{system_under_test} ? $object->{system_under_test}
+        : exists $object->{systemUnderTest}   ? $object->{systemUnderTest}
+        :                                       return;
+    return builtin::blessed($found) || !ref $found && length $found && $found->can('can')
+        ? $found
+        : undef;
+}
+
+sub declared_signature ( $invocant, $name ) {
+    my $is_constructor = $name eq 'new' && !ref $invocant;
+    my $declare
+        = $invocant->can( $is_constructor ? 'slim_constructor_signature' : 'slim_method_signature' )
+        or return;
+    my $declared = $invocant->$declare( $is_constructor ? () : "$name" ) or return;
+    state $loaded = SlimBridge::Modules::load('SlimBridge::Signatures');
+    return SlimBridge::Signatures::compile( ref $invocant || $invocant, $declared );
+}
+
+sub _turns_away ( $method, $count ) {
+    my ( undef, $least, $most ) = ( $ARITY_OF{ builtin::refaddr($method) } // return )->@*;
+    return $count < $least || $count > ( $most // $count );
+}
+
+# Whether the error came from the sub's own signature, before any of its body ran. If so, `find`
+# passes over it from now on. Waiting for that error keeps the module B out of most sessions.
+sub learn_arity ( $method, $count, $error ) {
+    return if ref $method ne 'CODE';
+    return if ref $error || index( $error, ' arguments for subroutine' ) < 0;
+    SlimBridge::Modules::load('SlimBridge::Subs');
+    my @arity = SlimBridge::Subs::arity($method) or return;
+    $ARITY_OF{ builtin::refaddr($method) } = [ $method, @arity ];
+    return _turns_away( $method, $count );
+}
+
+1;

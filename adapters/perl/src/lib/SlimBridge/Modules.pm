@@ -1,0 +1,36 @@
+package SlimBridge::Modules;
+
+# Loads the parts that few sessions need, from where no fixture file can stand in for them.
+use v5.36;
+
+# A relative folder would change its meaning when a fixture changes directory.
+for my $folder ( grep { !ref && !m{\A/} } @INC ) {
+    require Cwd;
+    $folder = Cwd::getcwd() . "/$folder";
+}
+
+my @OWN_INC = @INC;
+my %loaded;
+
+# Gives the module's name, so that a class method can be called on the result.
+sub load ($module) {
+    return $loaded{$module} //= do {
+        my $file = file_of($module);
+        local @INC = @OWN_INC;
+
+        # An interrupt would leave the module half loaded for good.
+        no warnings 'once';
+        local ( $@, $_, $SIG{__DIE__}, $SlimBridge::Guard::IN_FIXTURE ) = ();
+        my $is_shadowed = $INC{$file} && !grep { $INC{$file} eq "$_/$file" } @OWN_INC;
+        delete local $INC{$file} if $is_shadowed;
+        require $file;
+        $module;
+    };
+}
+
+sub file_of ($package) {
+    utf8::encode( my $file = $package =~ s{::}{/}gr );
+    return "$file.pm";
+}
+
+1;

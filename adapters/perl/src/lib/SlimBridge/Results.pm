@@ -1,0 +1,116 @@
+package SlimBridge::Results;
+
+# Perl's data as protocol values.
+use v5.36;
+no warnings qw(experimental::builtin recursion);
+
+use SlimBridge::Channel;
+use SlimBridge::Modules;
+use SlimBridge::Session;
+
+my $MAX_DEPTH = 128;
+
+# Shared parts let small data stand for a vast result, so one that grows past this is measured.
+my $UNMEASURED_BYTES = 8 * 1024 * 1024;
+my $CONTAINER_BYTES  = 64;
+
+my ( $TRUE, $FALSE ) = ( Data::MessagePack::true(), Data::MessagePack::false() );
+
+our ( $ROOT, $ROOM );
+
+sub truth ($value) { return $value ? $TRUE : $FALSE }
+
+sub encode ($value) {
+    local ( $ROOT, $ROOM ) = ( $value, $UNMEASURED_BYTES );
+    return _encode( $value, 0, 0 );
+}
+
+# As `encode`, unless a fixture has added a converter for the kind of value that this is.
+sub encode_by_own_type ($value) {
+    my $converter = %SlimBridge::Session::CONVERTERS && _converter_for($value);
+    return encode( $converter ? scalar $converter->to_string($value) : $value );
+}
+
+sub _converter_for ($value) {
+    my $kind = ref $value or return;
+    my @names
+        = builtin::blessed($value) ? SlimBridge::Modules::load('mro')->can('get_linear_isa')->($kind)->@*
+        : $kind eq 'ARRAY'         ? qw(List ArrayList)
+        : $kind eq 'HASH'          ? 'Map'
+        :                            ();
+    return ( grep {$_} map { $SlimBridge::Session::CONVERTERS{$_} } @names )[0];
+}
+
+sub _encode ( $value, $depth, $is_in_hash ) {
+    my $kind = ref $value;
+    if ( $kind ne 'ARRAY' && $kind ne 'HASH' ) {
+        return defined $value ? "$value" : undef if !$kind && !builtin::is_bool($value);
+
+        # An overloaded operator is fixture code, and `$_` is an alias of our caller's item.
+        local $_ = undef;
+        my $converter = %SlimBridge::Session::CONVERTERS && _converter_for($value);
+        return '' . ( $converter->to_string($value) // 'null' ) if $converter;
+        return $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
+    }
+    _measure_root() if ( $ROOM -= $CONTAINER_BYTES ) < 0 || ++$depth > $MAX_DEPTH;
+
+    # Text, which nearly every item is, costs no call.
+    no warnings 'uninitialized';
+    return [
+        map {
+            ref || !defined || builtin::is_bool($_) || ( $ROOM -= 8 + length ) < 0
+                ? _encode( $_, $depth, $is_in_hash )
+                : "$_"
+        } @$value
+        ]
+        if $kind eq 'ARRAY';
+    my ( @entries, $item );
+    for my $key ( sort keys %$value ) {
+        $item = $value->{$key};
+        push @entries,
+            [
+            $key,
+            ref $item || !defined $item || builtin::is_bool($item)
+                || ( $ROOM -= 8 + length($key) + length $item ) < 0
+            ? _encode( $item, $depth, 1 )
+            : "$item"
+            ];
+    }
+    return { map => \@entries };
+}
+
+# Dies unless the whole result is within the limits.
+sub _measure_root () {
+    check_limits($ROOT);
+    $ROOM = $SlimBridge::Channel::MAX_MESSAGE_BYTES * $CONTAINER_BYTES;
+    return;
+}
+
+sub check_limits ($value) {
+    my ($bytes) = _measure( $value, 1, {} );
+    SlimBridge::Channel::too_large() if $bytes > $SlimBridge::Channel::MAX_MESSAGE_BYTES;
+    return;
+}
+
+# The least bytes that the value takes, and its height. Each container is visited once.
+sub _measure ( $value, $depth, $known ) {
+    my $kind = ref $value;
+    return ( 1 + ( $kind ? 0 : length $value // 0 ), 0 ) if $kind ne 'ARRAY' && $kind ne 'HASH';
+    my $address = builtin::refaddr($value);
+    die "The result is cyclic: it contains itself.\n" if exists $known->{$address} && !$known->{$address};
+    my $size = $known->{$address};
+    die "The result is nested more than $MAX_DEPTH levels deep.\n"
+        if $depth + ( $size ? $size->[1] - 1 : 0 ) > $MAX_DEPTH;
+    return @$size if $size;
+
+    $known->{$address} = undef;
+    my ( $bytes, $height ) = ( 1, 0 );
+    for my $item ( $kind eq 'ARRAY' ? @$value : %$value ) {
+        my ( $item_bytes, $item_height ) = _measure( $item, $depth + 1, $known );
+        $bytes += $item_bytes;
+        $height = $item_height if $item_height > $height;
+    }
+    return ( $known->{$address} = [ $bytes, $height + 1 ] )->@*;
+}
+
+1;

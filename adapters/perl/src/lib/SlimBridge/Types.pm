@@ -1,0 +1,234 @@
+package SlimBridge::Types;
+
+# The types that a signature may name. A type is a hash of
+#   protocol  what to ask of the front end for such a parameter
+#   fit       a sub that gives the argument for a kept value, or nothing if its text must be converted
+#   encode    a sub that gives the protocol value for such a result
+#   is_text   whether `encode` leaves plain text and undef as they are
+use v5.36;
+no warnings 'experimental::builtin';
+
+use SlimBridge::Arguments;
+use SlimBridge::Modules;
+use SlimBridge::Results;
+use SlimBridge::Session;
+
+my $NUMBER = qr/\A-?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?\z/;
+
+my %BOXED = (
+    Boolean   => 'boolean',
+    Integer   => 'int',
+    Long      => 'long',
+    Double    => 'double',
+    Character => 'char',
+);
+my %IS_LIST = map { $_ => 1 } qw(List Collection ArrayList LinkedList);
+
+# A type by its name in Java's style, such as `Map<String, List<int>>`.
+sub named ( $types, $name, $enums = {} ) {
+    my ( $base, @parts ) = _parse($name);
+    my $converter = $SlimBridge::Session::CONVERTERS{ canonical($name) }
+        // $SlimBridge::Session::CONVERTERS{$base};
+    my $type
+        = $converter
+        ? $types->converted( $SlimBridge::Session::CONVERTERS{ canonical($name) } ? canonical($name) : $base )
+        : $types->built_in( $base, $enums, map { $types->named( $_, $enums ) } @parts );
+    return $type if !$types->is_slim_list($name);
+    return { %$type, is_text => 0, encode => \&slim_list };
+}
+
+sub canonical ($name) { return $name =~ s/\bjava[.](?:lang|util|math|time)[.]|\s+//gr }
+
+# The name without its type parameters, and then those.
+sub _parse ($name) {
+    my $text = canonical($name);
+    return ( '[]', $1 ) if $text =~ /\A(.+)\[\]\z/;
+    my ( $base, $inside ) = $text =~ /\A([\w.:\$]+)(?:<(.+)>)?\z/;
+    my @parts = ( $inside // '' ) =~ /((?:[^<>,]++|(<(?:[^<>]++|(?2))*+>))++)/g;
+    @parts = @parts[ grep { $_ % 2 == 0 } keys @parts ];
+    die "'$name' is not a type name such as int, String[] or Map<String, List<Date>>.\n"
+        if !defined $base
+        || join( ',', @parts ) ne ( $inside // '' )
+        || @parts && @parts != ( $base eq 'Map' ? 2 : 1 );
+    return ( $base, @parts );
+}
+
+sub is_slim_list ( $types, $name ) { return canonical($name) eq 'List' }
+
+sub slim_list ($value) {
+    my $encoded = SlimBridge::Results::encode($value);
+    return ref $encoded eq 'ARRAY' ? { list => $encoded } : $encoded;
+}
+
+sub built_in ( $types, $name, $enums, @parts ) {
+    return $types->enum( $name, $enums->{$name} ) if $enums->{$name};
+    return optional( $types->built_in( $BOXED{$name}, {} ) ) if $BOXED{$name};
+    my ( $first, $second ) = map { $parts[$_] // $types->simple('Object') } 0, 1;
+    return $types->sequence( list => $first ) if $name eq '[]' || $IS_LIST{$name};
+    return $types->sequence( set  => $first ) if $name eq 'Set';
+    return _map( $first, $second ) if $name eq 'Map';
+    return $types->simple($name) // $types->object($name);
+}
+
+sub simple ( $types, $name ) {
+    state %simple = (
+        Object        => { text_type('any')->%*,  fit => sub ($value) {$value} },
+        String        => { text_type('text')->%*, fit => sub ($value) { is_plain($value) ? "$value" : () } },
+        int           => _integer( 'int',  9 ),
+        long          => _integer( 'long', 18 ),
+        BigInteger    => _integer( 'integer', 18 ),
+        BigDecimal    => text_type('decimal'),
+        char          => text_type('char'),
+        LocalDate     => optional( text_type('date') ),
+        LocalTime     => optional( text_type('time') ),
+        LocalDateTime => optional( text_type('datetime') ),
+        void => { text_type('any')->%*, is_text => 0, encode => sub ($) { +{ void => undef } } },
+        boolean => {
+            protocol => 'boolean',
+            fit      => sub ($value) { builtin::is_bool($value) ? $value : () },
+            encode   => \&SlimBridge::Results::truth,
+        },
+        double => {
+            protocol => 'double',
+            fit      => sub ($value) { builtin::created_as_number($value) ? $value : () },
+            encode   => \&_double,
+        },
+        Date => optional(
+            {   protocol => wrapped( Date => 'date', \&_date ),
+                fit      => sub ($value) { $value isa SlimBridge::Date ? $value : () },
+                encode   => \&_show_date,
+            }
+        ),
+    );
+    return $simple{$name};
+}
+
+sub is_plain ($value) { return !ref $value && !builtin::is_bool($value) }
+
+sub text_type ($protocol) {
+    return {
+        protocol => $protocol,
+        fit      => sub ($) { () },
+        encode   => \&SlimBridge::Results::encode_by_own_type,
+        is_text  => 1,
+    };
+}
+
+sub wrapped ( $name, $protocol, $builder ) {
+    return { wrapped => [ SlimBridge::Arguments::tag( $name, $builder ), $protocol ] };
+}
+
+sub optional ($type) {
+    my $encode = $type->{encode};
+    return {
+        %$type,
+        protocol => { optional => $type->{protocol} },
+        encode   => sub ($value) { defined $value ? $encode->($value) : undef },
+    };
+}
+
+# A number of up to that many digits is surely in range.
+sub _integer ( $protocol, $digits ) {
+    my $fitting = qr/\A-?[0-9]{1,$digits}\z/;
+    return {
+        text_type($protocol)->%*,
+        fit    => sub ($value) { is_plain($value) && $value =~ $fitting ? 0 + $value : () },
+        encode => sub ($value) {
+            SlimBridge::Results::encode_by_own_type( builtin::is_bool($value) ? 0 + $value : $value );
+        },
+    };
+}
+
+# Arithmetic would make a whole number an integer, which is shown without its `.0`.
+sub _double ($value) {
+    my $is_number = builtin::created_as_number($value) || defined $value && "$value" =~ $NUMBER;
+    return SlimBridge::Results::encode_by_own_type($value) if !$is_number;
+    return unpack 'd', pack 'd', ref $value ? "$value" : $value;
+}
+
+sub _date ($iso) { return SlimBridge::Modules::load('SlimBridge::Date')->from_ymd($iso) }
+
+# DateTime and Time::Piece have `ymd` too.
+sub _show_date ($value) {
+    my $iso = builtin::blessed($value) && $value->can('ymd') ? $value->ymd : "$value";
+    return $iso =~ /\A\d{4}-\d\d-\d\d\z/a ? { date => _date($iso)->ymd } : $iso;
+}
+
+sub enum ( $types, $name, $members ) {
+    die "The enum $name must be an array of its members' names.\n" if ref $members ne 'ARRAY';
+    return optional( text_type( { enum => [ "$name", [ map {"$_"} @$members ] ] } ) );
+}
+
+sub object ( $types, $name ) {
+    return { text_type( { object => "$name" } )->%*, fit => sub ($value) {$value} };
+}
+
+# A type that a fixture's own converter reads and writes.
+sub converted ( $types, $name ) {
+    my $converters = \%SlimBridge::Session::CONVERTERS;
+    my $read = sub ($text) { ref $text ? $text : $converters->{$name}->from_string($text) };
+    my $converter = $converters->{$name};
+    return {
+        protocol => wrapped( "converter $name", $types->simple('String')->{protocol}, $read ),
+        fit      => sub ($value) { ref $value ? $value : () },
+        encode   => sub ($value) {
+            defined $value ? SlimBridge::Results::encode( scalar $converter->to_string($value) ) : undef;
+        },
+    };
+}
+
+# A list or a set, both of which are array refs in Perl.
+sub sequence ( $types, $kind, $item ) {
+    my $is_sorted_as_text = $item == $types->simple('String');
+    return {
+        protocol => { $kind => $item->{protocol} },
+        fit      => sub ($value) {
+            return if ref $value ne 'ARRAY' || !_all_fit( $item, @$value );
+            my %seen;
+            return $kind eq 'set' && grep( { $seen{ $_ // '' }++ } @$value ) ? () : $value;
+        },
+        encode => sub ($value) {
+            $value = [ keys %$value ] if $kind eq 'set' && ref $value eq 'HASH';
+            return SlimBridge::Results::encode_by_own_type($value) if ref $value ne 'ARRAY';
+            SlimBridge::Results::check_limits($value) if grep {ref} @$value;
+            my @items;
+            for my $member (@$value) { push @items, $item->{encode}->($member) }
+            return \@items if $kind eq 'list';
+            my %seen;
+            @items = grep { ref || !$seen{ $_ // 'null' }++ } @items;
+            return { set => [ $is_sorted_as_text ? @items : map { _as_integer($_) } @items ] };
+        },
+    };
+}
+
+# So that the front end sorts it by size.
+sub _as_integer ($item) {
+    return $item if !defined $item || ref $item || builtin::created_as_number($item);
+    return $item =~ /\A(?:0|-?[1-9][0-9]{0,17})\z/ ? 0 + $item : $item;
+}
+
+sub _map ( $key, $item ) {
+    return {
+        protocol => { map => [ $key->{protocol}, $item->{protocol} ] },
+        fit      => sub ($value) {
+            ref $value eq 'HASH' && _all_fit( $key, keys %$value ) && _all_fit( $item, values %$value )
+                ? $value
+                : ();
+        },
+        encode => sub ($value) {
+            return SlimBridge::Results::encode_by_own_type($value) if ref $value ne 'HASH';
+            SlimBridge::Results::check_limits($value) if grep {ref} values %$value;
+            my @entries;
+            for my $name ( sort keys %$value ) {
+                push @entries, [ $key->{encode}->($name), $item->{encode}->( $value->{$name} ) ];
+            }
+            return { map => \@entries };
+        },
+    };
+}
+
+sub _all_fit ( $type, @values ) {
+    return !grep { defined && !( () = $type->{fit}->($_) ) } @values;
+}
+
+1;

@@ -1,0 +1,45 @@
+package SlimBridge::Worker;
+
+# Greets the front end and serves its messages until there are no more.
+use v5.36;
+
+use SlimBridge::Channel;
+use SlimBridge::Classes;
+use SlimBridge::Guard;
+use SlimBridge::Modules;
+use SlimBridge::Run;
+use SlimBridge::Session;
+
+my $PROTOCOL = 1;
+
+sub main ( $rules, @paths ) {
+    SlimBridge::Channel::open_descriptors();
+    SlimBridge::Classes::add_paths(@paths);
+    SlimBridge::Guard::install();
+    $SlimBridge::Session::RULES = $rules;
+    $SlimBridge::Session::SERVE = \&_serve;
+
+    my %hello = (
+        protocol => $PROTOCOL,
+        language => 'Perl',
+        features => [qw(bell interrupt survey)],
+        pid      => 0 + $$,
+    );
+    SlimBridge::Channel::send_frame( SlimBridge::Channel::frame( hello => \%hello ) );
+    while ( my ( $name, $content ) = SlimBridge::Channel::receive() ) {
+        $name eq 'run' ? SlimBridge::Run::run($content) : _serve( $name, $content );
+    }
+
+    # Global destruction would take a fixture's parts away before its DESTROY ran.
+    SlimBridge::Guard::finish();
+    SlimBridge::Session::release( [ keys %SlimBridge::Session::OBJECTS ] );
+    return;
+}
+
+sub _serve ( $name, $content ) {
+    return SlimBridge::Run::run($content) if $name eq 'run';
+    SlimBridge::Modules::load('SlimBridge::Requests');
+    return SlimBridge::Requests::serve( $name, $content );
+}
+
+1;
