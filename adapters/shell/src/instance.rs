@@ -1,7 +1,6 @@
 //! A fixture instance: a bash that has loaded a script.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
 use bridge_protocol::{Class, Method, Purpose, Value};
@@ -10,7 +9,8 @@ use crate::bash::{Bash, is_runtime_function, syntax_error};
 use crate::fault::Fault;
 use crate::link::Link;
 use crate::report::{Ending, Report};
-use crate::script::{CLEAN_COPY, Script, comment_above, opening_comment};
+use crate::script::{CLEAN_COPY, Script};
+use crate::text::{comment_above, opening_comment, read_lossy};
 use crate::verdict::{Verdict, describe_death};
 
 pub const CONSTRUCTOR: &str = "new";
@@ -57,8 +57,9 @@ impl Instance {
             false => (0, CLEAN_COPY, source.clean.clone()),
         };
         let line = format!("_slim_begin {serial} {count};builtin source {file};_slim_loaded");
-        let report = instance.exchange(link, "loading", &line, &words)?;
-        let verdict = Verdict { script: &instance.script, subject: "loading", report };
+        let subject = &format!("the loading of {}", instance.script.class);
+        let report = instance.exchange(link, subject, &line, &words)?;
+        let verdict = Verdict { script: &instance.script, subject, report };
         let Err(fault) = verdict.of_loading() else {
             instance.list_functions(link)?;
             return Ok(instance);
@@ -122,8 +123,7 @@ impl Instance {
         }
         let mut sources = HashMap::new();
         let mut class = Class { name: self.script.class.as_str().into(), ..Class::default() };
-        class.doc =
-            opening_comment(source_of(&mut sources, self.script.with_real_path(CLEAN_COPY)));
+        class.doc = opening_comment(&read_lossy(&self.script.path.to_string_lossy()));
         class.constructor = Some(Method {
             name: CONSTRUCTOR.into(),
             arity: Some((0, Some(0))),
@@ -131,9 +131,8 @@ impl Instance {
         });
         for name in &self.functions {
             let doc = origins.get(name).and_then(|origin| {
-                let (line, file) = origin.split_once(' ')?;
-                let source = source_of(&mut sources, self.script.with_real_path(file));
-                comment_above(source, line.parse().ok()?)
+                let file = self.script.with_real_path(origin.split_once(' ')?.1);
+                comment_above(sources.entry(file).or_insert_with_key(|file| read_lossy(file)), name)
             });
             let method = Method { name: name.as_str().into(), doc, ..Method::default() };
             match name.as_str() {
@@ -221,11 +220,4 @@ fn push_word(words: &mut Vec<u8>, text: &str) -> Result<(), Fault> {
     words.extend(text.as_bytes());
     words.push(0);
     Ok(())
-}
-
-fn source_of(sources: &mut HashMap<String, String>, path: String) -> &str {
-    let source = sources.entry(path).or_insert_with_key(|path| {
-        String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
-    });
-    source.trim_start_matches('\u{feff}')
 }

@@ -9,6 +9,8 @@ mod instance;
 mod link;
 mod report;
 mod script;
+mod text;
+mod trace;
 mod verdict;
 mod worker;
 

@@ -4,9 +4,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use bridge_protocol::Text;
-
 use crate::fault::Fault;
+use crate::text::defines_a_function;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -53,7 +52,7 @@ impl Script {
         let Ok(source) = self.read() else { return true };
         let is_executable =
             fs::metadata(&self.path).is_ok_and(|file| file.permissions().mode() & 0o111 != 0);
-        let has_functions = source.mentions("()") || source.mentions("function ");
+        let has_functions = defines_a_function(&String::from_utf8_lossy(&source.clean));
         source.mentions("slim_") || (has_functions && !is_executable)
     }
 }
@@ -73,26 +72,6 @@ fn clean(saved: &[u8]) -> Vec<u8> {
     pieces.collect::<Vec<_>>().concat()
 }
 
-/// The first line of the comment that opens a file.
-pub fn opening_comment(source: &str) -> Option<Text> {
-    first_prose(source.lines().take_while(|line| line.starts_with('#') || line.trim().is_empty()))
-}
-
-/// The first line of the comment just above a line, which counts from 1.
-pub fn comment_above(source: &str, line: usize) -> Option<Text> {
-    let above: Vec<_> = source.lines().take(line.saturating_sub(1)).collect();
-    let comment = above.rsplit(|line| !line.trim_start().starts_with('#')).next()?;
-    first_prose(comment.iter().copied())
-}
-
-fn first_prose<'a>(comment: impl Iterator<Item = &'a str>) -> Option<Text> {
-    comment
-        .filter(|line| !line.starts_with("#!"))
-        .map(|line| line.trim().trim_start_matches('#').trim())
-        .find(|text| !text.is_empty() && !text.starts_with("shellcheck "))
-        .map(Text::from)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -100,13 +79,5 @@ mod tests {
     #[test]
     fn cleaning_keeps_a_carriage_return_that_ends_no_line() {
         assert_eq!(clean("\u{feff}a\r\nb='\r'\n\r\nc".as_bytes()), b"a\nb='\r'\n\nc");
-    }
-
-    #[test]
-    fn comments_give_doc_lines() {
-        let source = "#!/bin/bash\n# shellcheck disable=SC2034\n# A cart.\n\n# Adds.\n# More.\nadd() { :; }\nsum() { :; }";
-        assert_eq!(opening_comment(source), Some("A cart.".into()));
-        assert_eq!(comment_above(source, 7), Some("Adds.".into()));
-        assert_eq!(comment_above(source, 8), None);
     }
 }

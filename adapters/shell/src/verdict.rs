@@ -6,13 +6,11 @@ use std::process::ExitStatus;
 use bridge_protocol::{Purpose, Stop, Value};
 use nix::sys::signal::Signal;
 
-use crate::bash::SCRIPT;
 use crate::fault::Fault;
 use crate::front_end::too_large;
 use crate::report::{Ending, Flaw, Record, Report};
 use crate::script::Script;
-
-const MAX_COMMAND_BYTES: usize = 200;
+use crate::trace::Trace;
 
 /// The records that `slim_fail` and its kin write.
 const RAISES: [(&str, Option<Stop>); 5] = [
@@ -44,7 +42,8 @@ impl Verdict<'_> {
     pub fn of_loading(&self) -> Result<(), Fault> {
         // A file may well end in a false test, such as `[[ $0 == "$BASH_SOURCE" ]] && main`.
         let really_failed = self.find(&["error"]).is_some_and(|error| {
-            !self.frames(error).is_empty() || command_of(error).starts_with("return")
+            let Trace { command, frames } = Trace::new(self.script, error);
+            !frames.is_empty() || command.is_some_and(|command| command.starts_with("return"))
         });
         match self.status()? {
             0 => Ok(()),
@@ -62,26 +61,27 @@ impl Verdict<'_> {
                     Some(message) => message.clone(),
                     None => format!("{subject} called slim_{}.", record.kind.replace('-', "_")),
                 };
-                let mut fault = self.fault(message, Some(record));
+                let mut fault = fault(message, self.trace(Some(record)));
                 fault.0.stop = *stop;
                 return Err(fault);
             }
         }
         if let Ending::Died(status) = self.report.ending {
-            let exit = self.find(&["exit"]);
+            let trace = self.trace(self.find(&["exit"]));
             let message = format!(
                 "Bash {} during {subject}{}. This instance of {} is lost; anything that bash \
                  said is in the log.",
                 describe_death(status),
-                self.at(exit),
+                trace.summary(),
                 self.script.class,
             );
-            return Err(self.fault(message, exit));
+            return Err(fault(message, trace));
         }
-        if let Some(interrupt) = self.find(&["interrupt"]) {
+        if self.find(&["interrupt"]).is_some() {
             // A killed child may have ended the innermost function before the signal came.
-            let place = self.find(&["error", "interrupt"]).or(Some(interrupt));
-            return Err(self.fault(format!("{subject} was interrupted{}.", self.at(place)), place));
+            let trace = self.trace(self.find(&["error", "interrupt"]));
+            let at = trace.summary();
+            return Err(fault(format!("Interrupted {subject}{at}."), trace));
         }
         let message = match (self.report.flaw, self.report.ending) {
             (Some(Flaw::TooLarge(limit)), _) => too_large(limit),
@@ -91,9 +91,9 @@ impl Verdict<'_> {
             ),
             (None, Ending::Status(status)) => return Ok(status),
             (None, _) => format!(
-                "Bash abandoned {subject} in {} after an error, such as bad arithmetic. \
+                "Bash abandoned {subject}{} after an error, such as bad arithmetic. \
                  Its message is in the log.",
-                self.script.path.display()
+                self.trace(None).summary()
             ),
         };
         Err(Fault::new(message))
@@ -139,64 +139,36 @@ impl Verdict<'_> {
     }
 
     fn failure(&self, status: u8) -> Fault {
-        let error = self.find(&["error"]);
+        let trace = self.trace(self.find(&["error"]));
+        let at = trace.summary();
         let hint = match status {
-            _ if error.is_some_and(|error| command_of(error).contains('\r')) => {
+            _ if at.contains('\r') => {
                 " That file has CRLF line ends, which bash cannot read; save it with LF."
             }
             126 => " The command cannot be executed.",
             127 => " The command was not found.",
             _ => "",
         };
-        let (subject, at) = (self.subject, self.at(error));
-        self.fault(format!("{subject} failed with status {status}{at}.{hint}"), error)
+        fault(format!("Status {status} from {}{at}.{hint}", self.subject), trace)
     }
 
     fn find(&self, kinds: &[&str]) -> Option<&Record> {
         self.report.records.iter().find(|record| kinds.contains(&record.kind.as_str()))
     }
 
-    /// Words for the command and place of a record, to end a sentence with.
-    fn at(&self, record: Option<&Record>) -> String {
-        let Some(record) = record else { return String::new() };
-        let place = match self.frames(record).into_iter().next() {
-            Some((location, _)) => location,
-            None => self.script.path.display().to_string(),
-        };
-        match command_of(record) {
-            command if command.contains("_slim_") || command.starts_with("builtin ") => {
-                format!(" ({place})")
-            }
-            command => format!(" at `{command}` ({place})"),
-        }
+    fn trace(&self, record: Option<&Record>) -> Trace {
+        let trace = record.map(|record| Trace::new(self.script, record));
+        trace.unwrap_or_default().or_in(self.script, self.subject)
     }
+}
 
-    fn fault(&self, message: String, record: Option<&Record>) -> Fault {
-        let mut fault = Fault::new(message);
-        let frames = record.map(|record| self.frames(record)).unwrap_or_default();
-        if let Some((innermost, _)) = frames.first() {
-            let lines: Vec<_> =
-                frames.iter().map(|(place, function)| format!("{place}: in {function}")).collect();
-            fault.0.location = Some(innermost.as_str().into());
-            fault.0.trace = Some(lines.join("\n").into());
-        }
-        fault
-    }
-
-    /// The place and function of each of the fixture's frames, innermost first.
-    fn frames<'r>(&self, record: &'r Record) -> Vec<(String, &'r str)> {
-        let stack = record.fields.get(1..).unwrap_or_default();
-        let (functions, rest) = stack.split_at(stack.len() / 3);
-        let (files, lines) = rest.split_at(functions.len());
-        // Bash pairs each function with the line that called it, which is in the next frame.
-        let frames = functions.iter().zip(files).skip(1).zip(lines);
-        frames
-            .filter(|((_, file), _)| *file != SCRIPT)
-            .map(|((function, file), line)| {
-                (format!("{}:{line}", self.script.with_real_path(file)), function.as_str())
-            })
-            .collect()
-    }
+fn fault(message: String, Trace { frames, .. }: Trace) -> Fault {
+    let mut fault = Fault::new(message);
+    let lines: Vec<_> =
+        frames.iter().map(|(place, function)| format!("{place}: in {function}")).collect();
+    fault.0.location = frames.first().map(|(place, _)| place.as_str().into());
+    fault.0.trace = Some(lines.join("\n").into());
+    fault
 }
 
 pub fn describe_death(status: ExitStatus) -> String {
@@ -205,11 +177,6 @@ pub fn describe_death(status: ExitStatus) -> String {
         Some(Err(_)) => format!("ended with {status}"),
         None => format!("exited with status {}", status.code().unwrap_or_default()),
     }
-}
-
-fn command_of(record: &Record) -> &str {
-    let command = record.fields.first().map_or("", String::as_str);
-    &command[..command.floor_char_boundary(MAX_COMMAND_BYTES)]
 }
 
 fn array(texts: Vec<String>) -> Value {

@@ -23,6 +23,8 @@ pub struct Worker {
     link: Link,
     catalog: Catalog,
     instances: BTreeMap<Handle, Instance>,
+    /// Results that a table stored in a symbol.
+    results: BTreeMap<Handle, Value>,
     questions_asked: u64,
 }
 
@@ -37,8 +39,8 @@ impl Worker {
             pid: Some(process::id().cast_signed()),
         };
         front_end.send(&FromWorker::Hello(Box::new(hello)), true)?;
-        let (catalog, instances) = (Catalog(paths), BTreeMap::new());
-        Ok(Worker { front_end, link, catalog, instances, questions_asked: 0 })
+        let (catalog, instances, results) = (Catalog(paths), BTreeMap::new(), BTreeMap::new());
+        Ok(Worker { front_end, link, catalog, instances, results, questions_asked: 0 })
     }
 
     pub fn serve(mut self) -> io::Result<()> {
@@ -62,7 +64,7 @@ impl Worker {
                     continue;
                 }
                 ToWorker::Show { id, handle } => {
-                    (id, self.show(handle).map(|text| returned(id, Value::Opaque(text), None)))
+                    (id, self.show(handle).map(|value| returned(id, value, None)))
                 }
                 ToWorker::Describe { id, place } => (id, self.describe(id, &place)),
                 ToWorker::Survey { id } => (id, Ok(self.survey(id))),
@@ -83,6 +85,7 @@ impl Worker {
     fn run(&mut self, run: Run) -> io::Result<()> {
         self.front_end.begin_run(run.ring);
         for handle in run.release {
+            self.results.remove(&handle);
             if let Some(instance) = self.instances.remove(&handle) {
                 instance.release(&mut self.link);
             }
@@ -128,6 +131,7 @@ impl Worker {
                         if let Some(value) =
                             instance.call(&mut self.link, function, input, lookup.purpose)?
                         {
+                            self.results.extend(step.keep.map(|handle| (handle, value.clone())));
                             return Ok(returned(step.id, value, None));
                         }
                     }
@@ -192,20 +196,20 @@ impl Worker {
         }
     }
 
-    /// A symbol may hold any value, but bash has only text.
     fn texts(&mut self, values: &[Value]) -> Result<Vec<String>, Fault> {
-        let texts = values.iter().map(|value| match value {
-            Value::Text(text) => Ok(text.clone()),
-            Value::Null => Ok(String::new()),
-            Value::Ref(handle) => self.show(*handle),
-            other => match self.ask(Question::Render(other.clone()))? {
-                Value::Text(text) => Ok(text),
-                _ => {
-                    Err(Fault::new("The front end rendered a value as something other than text."))
-                }
-            },
-        });
-        texts.collect()
+        values.iter().map(|value| self.text(value.clone())).collect()
+    }
+
+    /// A symbol may hold any value, but bash has only text.
+    fn text(&mut self, value: Value) -> Result<String, Fault> {
+        let plainer = match value {
+            Value::Text(text) | Value::Opaque(text) => return Ok(text),
+            Value::Null => return Ok(String::new()),
+            Value::Bool(truth) => return Ok(truth.to_string()),
+            Value::Ref(handle) => self.show(handle)?,
+            other => self.ask(Question::Render(other))?,
+        };
+        self.text(plainer)
     }
 
     fn ask(&mut self, question: Question) -> Result<Value, Fault> {
@@ -214,8 +218,11 @@ impl Worker {
         self.serve_until_response()?.unwrap_or_else(|| Err(Fault::new("The front end has gone.")))
     }
 
-    fn show(&mut self, handle: Handle) -> Result<String, Fault> {
-        Ok(instance(&mut self.instances, handle)?.script.class.clone())
+    fn show(&mut self, handle: Handle) -> Result<Value, Fault> {
+        match self.results.get(&handle) {
+            Some(result) => Ok(result.clone()),
+            None => Ok(Value::Opaque(instance(&mut self.instances, handle)?.script.class.clone())),
+        }
     }
 
     fn describe(&mut self, id: RequestId, place: &Place) -> Result<FromWorker, Fault> {

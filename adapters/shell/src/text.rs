@@ -1,0 +1,97 @@
+//! What a script's text says that bash will not: doc lines, and some line numbers.
+
+use std::fs;
+
+use bridge_protocol::Text;
+
+/// Empty if the file cannot be read: these are only embellishments.
+pub fn read_lossy(path: &str) -> String {
+    let bytes = fs::read(path).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()
+}
+
+/// The first line of the comment that opens a file.
+pub fn opening_comment(source: &str) -> Option<Text> {
+    first_prose(source.lines().take_while(|line| line.starts_with('#') || line.trim().is_empty()))
+}
+
+/// The first line of the comment just above a function.
+pub fn comment_above(source: &str, function: &str) -> Option<Text> {
+    let lines: Vec<_> = source.lines().collect();
+    let above = &lines[..definition(&lines, function)?];
+    first_prose(above.rsplit(|line| !line.trim_start().starts_with('#')).next()?.iter().copied())
+}
+
+/// The function's only line that has the command; failing that, the function's first line.
+pub fn line_of_command(source: &str, function: &str, command: &str) -> Option<usize> {
+    let lines: Vec<_> = source.lines().collect();
+    let start = definition(&lines, function)?;
+    let body = (start..lines.len()).take_while(|&n| n == start || defined_on(lines[n]).is_none());
+    // Bash spaces a command in its own way.
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let command = squeezed(command);
+    match body.filter(|&n| squeezed(lines[n]).contains(&command)).collect::<Vec<_>>()[..] {
+        [only] => Some(only + 1),
+        _ => Some(start + 1),
+    }
+}
+
+pub fn defines_a_function(source: &str) -> bool {
+    source.lines().any(|line| defined_on(line).is_some())
+}
+
+fn definition(lines: &[&str], function: &str) -> Option<usize> {
+    lines.iter().rposition(|line| defined_on(line) == Some(function))
+}
+
+fn defined_on(line: &str) -> Option<&str> {
+    let name = match line.trim_start().strip_prefix("function ") {
+        Some(rest) => rest.trim_start().split([' ', '(', '\t']).next()?,
+        None => line.split_once("()")?.0.trim(),
+    };
+    (!name.is_empty() && !name.contains([' ', '=', '#'])).then_some(name)
+}
+
+fn first_prose<'a>(comment: impl Iterator<Item = &'a str>) -> Option<Text> {
+    comment
+        .filter(|line| !line.starts_with("#!"))
+        .map(|line| line.trim().trim_start_matches('#').trim())
+        .find(|text| !text.is_empty() && !text.starts_with("shellcheck "))
+        .map(Text::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SOURCE: &str = "#!/bin/bash
+# shellcheck disable=SC2034
+# A cart.
+
+# Adds.
+# More.
+add () {
+  items=()
+  sleep 1
+  read -r x <fifo
+  sleep 1
+}
+function sum {
+  read -r x <fifo
+}";
+
+    #[test]
+    fn comments_give_doc_lines() {
+        assert_eq!(opening_comment(SOURCE), Some("A cart.".into()));
+        assert_eq!(comment_above(SOURCE, "add"), Some("Adds.".into()));
+        assert_eq!(comment_above(SOURCE, "sum"), None);
+    }
+
+    #[test]
+    fn a_commands_line_is_given_only_when_it_is_certain() {
+        assert_eq!(line_of_command(SOURCE, "add", "read -r x < fifo"), Some(10));
+        assert_eq!(line_of_command(SOURCE, "sum", "read -r x < fifo"), Some(14));
+        assert_eq!(line_of_command(SOURCE, "add", "sleep 1"), Some(7));
+        assert_eq!(line_of_command(SOURCE, "absent", "sleep 1"), None);
+    }
+}
