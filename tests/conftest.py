@@ -2,7 +2,9 @@ import contextlib
 import textwrap
 
 import pytest
+from support.processes import Family
 from support.slim import BINARY, Server
+from support.workers import SERVING
 
 
 @pytest.fixture(params=["pipe", "tcp"])
@@ -31,3 +33,38 @@ def folder(tmp_path):
         return root
 
     return write
+
+
+@pytest.fixture
+def box(bridge):
+    """A session on the Python fixtures of `kit.py`, with a Box named `box`."""
+    server = bridge(*SERVING["python"])
+    assert server.batch(["import", "kit"], ["make", "box", "Box"]) == ["OK", "OK"]
+    return server
+
+
+@pytest.fixture
+def family(tmp_path_factory):
+    return Family(tmp_path_factory.mktemp("temporary"))
+
+
+@pytest.fixture(params=SERVING)
+def language(request):
+    return request.param
+
+
+@pytest.fixture
+def trouble(bridge, language, transport, family):
+    """Starts a session that has a Trouble named `t`. Nothing may outlive it."""
+    servers = []
+
+    def start(*flags):
+        options = {"transport": transport, "env": family.environment}
+        servers.append(bridge(*SERVING[language], *flags, **options))
+        assert servers[-1].make("t", "Trouble") == "OK"
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.disconnect()
+    assert family.is_gone_within(10), family.members()

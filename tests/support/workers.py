@@ -1,4 +1,4 @@
-"""Commands for `--worker` and `check-worker`."""
+"""Ways to start the workers that tests share."""
 
 import shlex
 import sys
@@ -6,6 +6,7 @@ import sys
 from support.slim import ROOT
 
 PROBES = ROOT / "tests/probe"
+FIXTURES = ROOT / "tests/fixtures"
 
 
 def command(*words):
@@ -14,3 +15,12 @@ def command(*words):
 
 def plain_worker(source=PROBES / "python/probe.py", *flaw):
     return command(sys.executable, ROOT / "tests/support/flawed_worker.py", source, *flaw)
+
+
+# The flags that serve the fixture Trouble through each adapter, and through `--worker`.
+SERVING = {
+    "python": ["--python", FIXTURES / "python"],
+    "perl": ["--perl", FIXTURES / "perl"],
+    "shell": ["--shell", FIXTURES / "shell"],
+    "worker": ["--worker", plain_worker(FIXTURES / "python/trouble.py")],
+}

@@ -252,9 +252,9 @@ fn query_rows(trial: &mut Trial) -> Checked {
 
 fn flushes_output(trial: &mut Trial) -> Checked {
     trial.make_probe()?;
-    let [id] = trial.run([call("say", &["grüße"])])?;
+    let [id] = trial.run([call("say", &["good day"])])?;
     trial.returned(id)?;
-    require(trial.printed().contains("grüße"), "the text was not on descriptor 1 by then")
+    require(trial.printed().contains("good day"), "the text was not on descriptor 1 by then")
 }
 
 fn describes(trial: &mut Trial) -> Checked {

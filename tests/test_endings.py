@@ -1,0 +1,38 @@
+"""However a session ends, nothing is left of it."""
+
+import signal
+
+import pytest
+from support.processes import eventually
+
+# The promise is 2 s. The rest is for a busy machine.
+PATIENCE = 3
+
+
+def start_hanging(trouble, how="sleep"):
+    server = trouble()
+    server.call("t", "startChild")
+    server.send(["call", "t", "hang", how])
+    assert eventually(lambda: "hanging" in server.log)
+    return server
+
+
+def test_after_bye_exit_hooks_run_and_children_are_ended(trouble, family):
+    server = trouble()
+    server.batch(["call", "t", "startChild"], ["call", "t", "sayAtExit", "farewell"])
+    assert server.bye() == 0
+    assert "farewell" in server.log
+    assert family.is_gone_within(PATIENCE)
+
+
+def test_a_client_vanishes_mid_call(trouble, family):
+    start_hanging(trouble).disconnect()
+    assert family.is_gone_within(PATIENCE)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
+def test_a_signal_mid_call(trouble, family, ending):
+    server = start_hanging(trouble, "catch")
+    server.process.send_signal(ending)
+    assert family.is_gone_within(PATIENCE)
+    assert server.process.wait() == -ending

@@ -1,0 +1,79 @@
+"""All that a fixture writes reaches the log, before its table's reply."""
+
+import subprocess
+import time
+
+import pytest
+from support.processes import eventually, peak_memory
+from support.slim import BINARY, Client
+from support.workers import SERVING
+
+
+def logged(server):
+    """The lines of the log, without the tags that the tunnel must have added."""
+    lines = server.log.split("\n")[:-1]
+    if server.port != 1:
+        return lines
+    assert all(line.startswith(("SOUT.:", "SERR.:")) and "\r" not in line for line in lines)
+    return [line[6:] for line in lines]
+
+
+def test_both_streams_arrive_before_the_reply(trouble, transport):
+    server = trouble()
+    tags = ("SOUT.:", "SERR.:") if transport == "pipe" else ("", "")
+    for round_number in range(20):
+        server.call("t", "say", f"line {round_number}")
+        expected = [f"{tags[0]}line {round_number}", f"{tags[1]}LINE {round_number}"]
+        assert sorted(server.log.splitlines()[-2:]) == sorted(expected)
+
+
+def test_a_child_cannot_harm_the_protocol_or_forge_a_record(trouble, transport):
+    server = trouble()
+    script = r"printf '000003:bye\nSOUT\n\377\376\rSERR.:x\n'"
+    assert server.batch(["call", "t", "run", script], ["call", "t", "count"]) == ["0", "1"]
+    invalid = ["\ufffd\ufffd", "SERR.:x"] if transport == "pipe" else ["\ufffd\ufffd\rSERR.:x"]
+    assert logged(server) == ["000003:bye", "SOUT", *invalid]
+
+
+def test_an_unfinished_line_is_not_held_back(trouble):
+    server = trouble()
+    server.call("t", "run", "printf unfinished")
+    assert "unfinished" in server.log
+
+
+def test_background_output_arrives_between_tables(trouble):
+    server = trouble()
+    server.call("t", "sayLater", "later")
+    assert eventually(lambda: "later" in server.log)
+
+
+def test_a_background_writer_that_never_pauses_does_not_hold_up_replies(trouble):
+    server = trouble()
+    server.call("t", "run", "timeout --foreground 2 yes $(printf %01000d 0) &")
+    assert [server.call("t", "count") for _ in range(5)] == list("12345")
+
+
+def test_stdin_is_empty(trouble):
+    assert trouble().call("t", "readInput") == "<>"
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "size"),
+    [
+        ("python", "yes $(printf %0999d 0) | tr 0 x", 1 << 30),
+        *((language, "tr '\\0' x </dev/zero", 1 << 26) for language in SERVING),
+    ],
+)
+def test_a_flood_reaches_a_slow_reader_whole_in_bounded_memory(language, source, size):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([BINARY, *SERVING[language]], **pipes) as process:
+        client = Client(process.stdout, process.stdin).greeted()
+        client.send(
+            ["make", "t", "Trouble"], ["call", "t", "run", f"{{ {source}; }} 2>&- | head -c {size}"]
+        )
+        time.sleep(0.5)
+        remaining = size - (size // 1000 if "yes" in source else 0)
+        while remaining > 0:
+            remaining -= process.stderr.read1(1 << 20).count(b"x")
+        assert (client.receive(), remaining) == (["OK", "0"], 0)
+        assert peak_memory(process.pid) < 32 << 20
