@@ -47,7 +47,7 @@ parsers: dict[type, Callable[[str], Any]] = {}
 renderers: dict[type, Callable[[Any], str]] = {}
 
 # The worker's caches of whatever it derives from the converters.
-conversion_caches: list[dict[Any, Any]] = []
+conversion_caches: list[dict[Any, Any] | set[Any]] = []
 
 
 def forget_conversions() -> None:

@@ -1,0 +1,129 @@
+"""The last resort: public attributes, as `x` and `setX`, and then `__getattr__`."""
+
+from __future__ import annotations
+
+from slim_bridge import _state
+
+from . import signatures
+from .hints import EMPTY, annotations_of, resolve
+from .members import ABSENT, MAX_CACHED, NOT_FOUND, class_member, own_attributes
+from .parameter_types import parameter_type
+from .signatures import Call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from .members import Found
+
+_READ = Call("", (), ())
+
+# By class and attribute; None where no type is declared. With a value's type too, for the others.
+_writes: dict[tuple[Any, ...], Call | None] = {}
+_state.conversion_caches.append(_writes)
+_targets: dict[tuple[str, ...], list[str]] = {}
+
+
+def find(holder: object, names: Sequence[str], count: int) -> Found:
+    if count == 0:
+        for name in names:
+            if name[:1] != "_" and _is_attribute(holder, name):
+                return (lambda: getattr(holder, name)), _READ  # noqa: B023
+    elif count == 1:
+        for name in _attributes_set_by(names):
+            if _is_attribute(holder, name) or _is_annotated(type(holder), name):
+                return _writer(holder, name)
+    return _find_dynamic(holder, names, count)
+
+
+def _find_dynamic(holder: object, names: Sequence[str], count: int) -> Found:
+    cls = type(holder)
+    for name in names:
+        if name[:1] == "_" or class_member(cls, name) is not ABSENT:
+            continue
+        value = getattr(holder, name, ABSENT)
+        method = signatures.of_attribute(value, cls)
+        if method is not None and method[count] is not None:
+            return value, method[count]
+        if method is None and value is not ABSENT and count == 0:
+            return (lambda: value), _READ  # noqa: B023
+    # Without its own __setattr__, a proxy would gain an attribute and its subject stay unchanged.
+    if count == 1 and class_member(cls, "__setattr__") is not ABSENT:
+        for name in _attributes_set_by(names):
+            value = getattr(holder, name, ABSENT)
+            if value is not ABSENT and not callable(value):
+                return _writer(holder, name)
+    return NOT_FOUND
+
+
+def _attributes_set_by(names: Sequence[str]) -> list[str]:
+    """`setUnitPrice` and `set_unit_price` give `unitPrice`, `UnitPrice` and `unit_price`."""
+    key = tuple(names)
+    if key not in _targets:
+        if len(_targets) > MAX_CACHED:
+            _targets.clear()
+        spellings = []
+        for name in names:
+            if name.startswith("set_"):
+                spellings.append(name[4:])
+            elif name.startswith("set") and not name[3:4].islower():
+                spellings += [name[3:4].lower() + name[4:], name[3:]]
+        _targets[key] = [name for name in dict.fromkeys(spellings) if name and name[0] != "_"]
+    return _targets[key]
+
+
+def _is_attribute(holder: object, name: str) -> bool:
+    own = own_attributes(holder)
+    if name in own:
+        return not signatures.is_method(own[name])
+    member = class_member(type(holder), name)
+    return member is not ABSENT and not signatures.is_method(member)
+
+
+def _is_annotated(cls: type, name: str) -> bool:
+    return any(name in annotations_of(base) for base in cls.__mro__[:-1])
+
+
+def _writer(holder: object, name: str) -> Found:
+    cls = type(holder)
+    if len(_writes) > MAX_CACHED:
+        _writes.clear()
+    if (cls, name) not in _writes:
+        declared = _declared_type(cls, name)
+        _writes[cls, name] = None if declared is EMPTY else _write(cls, name, declared)
+    call = _writes[cls, name]
+    if call is None:
+        present = _present_type(holder, name)
+        call = _writes.get((cls, name, present))
+        if call is None:
+            call = _writes[cls, name, present] = _write(cls, name, present)
+    return (lambda value: setattr(holder, name, value)), call
+
+
+def _write(cls: type, name: str, annotation: object) -> Call:
+    return Call(f"{cls.__name__}.{name}", (name,), (parameter_type(annotation),), returns=None)
+
+
+def _declared_type(cls: type, name: str) -> object:
+    member = class_member(cls, name)
+    if isinstance(member, property):
+        setter = member.fset and signatures.of_function(member.fset, cls, bound=True)
+        if setter and setter.parameters and setter.parameters[0][1] is not EMPTY:
+            return setter.resolve(setter.parameters[0][1])
+        if member.fget:
+            getter = signatures.of_function(member.fget, cls, bound=True)
+            if getter.returns is not EMPTY:
+                return getter.resolve(getter.returns)
+    for base in cls.__mro__[:-1]:
+        if name in annotations_of(base):
+            return resolve(annotations_of(base)[name], None, base)
+    return EMPTY
+
+
+def _present_type(holder: object, name: str) -> object:
+    try:
+        value = getattr(holder, name)
+    except Exception:  # A property that cannot be read until it has been set.
+        return EMPTY
+    return EMPTY if value is None else type(value)

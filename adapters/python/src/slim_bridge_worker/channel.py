@@ -1,0 +1,61 @@
+"""Framed MessagePack on the descriptors that the front end provides."""
+
+from __future__ import annotations
+
+import os
+import struct
+
+import msgpack
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+REQUESTS, REPLIES, BELL = 3, 4, 5
+MAX_MESSAGE_BYTES = int(os.environ.get("SLIM_BRIDGE_MAX_MESSAGE_BYTES", 64 << 20))
+
+_pack_length = struct.Struct(">I").pack
+
+
+def _big_integer(number: int) -> dict[str, str]:
+    from decimal import Decimal  # Unlike str(), it takes any number of digits.
+
+    return {"integer": str(Decimal(number))}
+
+
+# For results, which must arrive exactly or not at all.
+pack = msgpack.Packer(default=_big_integer).pack
+# For errors and descriptions, which must arrive whatever their text holds.
+pack_leniently = msgpack.Packer(unicode_errors="backslashreplace").pack
+
+
+def send(body: bytes) -> None:
+    message = _pack_length(len(body)) + body
+    written = os.write(REPLIES, message)
+    while written < len(message):
+        written += os.write(REPLIES, memoryview(message)[written:])
+
+
+class Channel:
+    """The reading end, and the bell."""
+
+    def __init__(self, arrays_are_lists: bool) -> None:
+        for descriptor in (REQUESTS, REPLIES, BELL):
+            os.set_inheritable(descriptor, False)
+        self._read = open(REQUESTS, "rb", buffering=1 << 16, closefd=False).read
+        self._arrays_are_lists = arrays_are_lists
+        self.owes_ring = False
+
+    def receive(self) -> tuple[str, Any]:
+        """The next message's name and content. EOFError once the front end has no more."""
+        length = int.from_bytes(self._read(4), "big")
+        body = self._read(length)
+        if not body or len(body) < length:
+            raise EOFError("slim-bridge has closed the channel")
+        message: dict[str, Any] = msgpack.unpackb(body, use_list=self._arrays_are_lists)
+        return message.popitem()
+
+    def ring(self) -> None:
+        if self.owes_ring:
+            self.owes_ring = False
+            os.write(BELL, b"!")

@@ -1,0 +1,161 @@
+"""Finds and loads fixture classes."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .failures import Interrupted, LoadError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+    from types import ModuleType
+    from typing import Any
+
+# The standard library comes before the fixture folders, so that a `token.py` breaks nobody's
+# imports. A fixture module that is hidden in this way is loaded as a member of this package.
+HIDDEN = "slim_bridge_fixtures"
+MAX_CACHED = 4096
+
+
+class Classes:
+    def __init__(self) -> None:
+        self.paths: list[str] = []
+        self._homes: dict[object, tuple[object, str]] = {}
+        package = sys.modules[HIDDEN] = type(sys)(HIDDEN)
+        package.__path__ = self.paths
+
+    def add_paths(self, paths: Sequence[str]) -> None:
+        """Puts these ahead of earlier paths and of installed packages."""
+        folders = [os.path.dirname(path) if path.endswith(".py") else path for path in paths]
+        self.paths[:] = dict.fromkeys([*folders, *self.paths])
+        standard = os.path.dirname(os.__file__)
+        position = 0
+        for index, entry in enumerate(sys.path):
+            if entry == standard or str(entry).endswith("lib-dynload"):
+                position = index + 1
+        sys.path[position:position] = dict.fromkeys(folders)
+
+    def find(self, candidates: Iterable[Sequence[str]]) -> Any:
+        """The first class that exists among these `[import, name]` pairs, or None."""
+        key = tuple(map(tuple, candidates))
+        home = self._homes.get(key)
+        if home is None:
+            home = self.locate(key)
+            if home is None:
+                return None
+            if len(self._homes) > MAX_CACHED:
+                self._homes.clear()
+            self._homes[key] = home
+        # Only where it lives is remembered, so a class that is patched or reloaded is seen.
+        return getattr(home[0], home[1], None)
+
+    def locate(self, candidates: Sequence[Sequence[str]]) -> tuple[object, str] | None:
+        """What holds the class, and under which name."""
+        for prefix, name in candidates:
+            *parents, last = f"{prefix}.{name}".split(".") if prefix else name.split(".")
+            for holder in self._holders(parents, last):
+                if isinstance(getattr(holder, last, None), type):
+                    return holder, last
+        return None
+
+    def _holders(self, parents: list[str], name: str) -> Iterator[object]:
+        if not parents:
+            for stem in stems_like(name, self.paths):
+                yield self.fixture_module(stem)
+            return
+        for module in self.modules(parents):
+            yield module
+            for stem in stems_like(name, getattr(module, "__path__", ())):
+                yield import_if_present(f"{module.__name__}.{stem}")
+        # A class within a class.
+        outer = self.locate([("", ".".join(parents))]) if parents[-1][:1].isupper() else None
+        if outer:
+            yield getattr(*outer)
+
+    def modules(self, parts: Sequence[str]) -> Iterator[ModuleType]:
+        """The modules of this dotted name: the fixture folders' own, then any that hides it."""
+        if not all(parts):
+            return
+        top = parts[0]
+        is_hidden = top in stems(self.paths) and self._is_hidden(top)
+        for root in [f"{HIDDEN}.{top}", top] if is_hidden else [top]:
+            module = import_if_present(root)
+            for part in parts[1:]:
+                root = f"{root}.{part}"
+                module = module and import_if_present(root)
+            if module:
+                yield module
+
+    def fixture_module(self, stem: str) -> ModuleType | None:
+        return import_if_present(f"{HIDDEN}.{stem}" if self._is_hidden(stem) else stem)
+
+    def _is_hidden(self, name: str) -> bool:
+        """Whether `import name` would give something else than the fixture folders' module."""
+        if name in sys.modules:
+            spec = getattr(sys.modules[name], "__spec__", None)
+        else:
+            finders = (finder for finder in sys.meta_path if hasattr(finder, "find_spec"))
+            spec = next(filter(None, (finder.find_spec(name, None) for finder in finders)), None)
+        if spec is None:
+            return True
+        found = list(spec.submodule_search_locations or [spec.origin or ""])
+        folders = {os.path.dirname(place) for place in found if os.sep in place}
+        return folders.isdisjoint(self.paths) and _real(folders).isdisjoint(_real(self.paths))
+
+
+def import_if_present(name: str) -> ModuleType | None:
+    """None only if there is no such module. Its parent must have been imported."""
+    try:
+        __import__(name)
+    except Interrupted:
+        raise
+    except BaseException as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == name:
+            return None
+        if isinstance(error, SystemExit) and os.getpid() != _WORKER:
+            raise
+        raise LoadError(visible_name(name)) from error
+    return sys.modules[name]
+
+
+_WORKER = os.getpid()
+
+
+def stems(folders: Iterable[str]) -> list[str]:
+    """The names in these folders that may be modules or packages."""
+    found = []
+    for folder in folders:
+        try:
+            entries = sorted(os.listdir(folder))
+        except OSError:
+            continue
+        for entry in entries:
+            stem, dot, _ = entry.partition(".")
+            if stem and (not dot or entry.endswith((".py", ".pyc", ".so"))):
+                found.append(stem)
+    return list(dict.fromkeys(found))
+
+
+def stems_like(class_name: str, folders: Iterable[str]) -> list[str]:
+    """`ShoppingCart` may be in `shopping_cart.py`, `shoppingcart.py` or `ShoppingCart.py`."""
+    wanted = class_name.replace("_", "").lower()
+    return [
+        stem
+        for stem in stems(folders)
+        if stem.replace("_", "").lower() == wanted and not stem.startswith("__")
+    ]
+
+
+def visible_name(module: str) -> str:
+    return module.removeprefix(HIDDEN + ".")
+
+
+def full_name(cls: Any) -> str:
+    module, name = cls.__module__, cls.__qualname__
+    return str(name) if module == "builtins" else f"{visible_name(str(module))}.{name}"
+
+
+def _real(folders: Iterable[str]) -> set[str]:
+    return set(map(os.path.realpath, folders))

@@ -1,0 +1,170 @@
+"""Describes classes, for error messages and for `slim-bridge inspect`."""
+
+from __future__ import annotations
+
+import os
+
+from .classes import HIDDEN, full_name, import_if_present, stems
+from .failures import LoadError, report
+from .hints import EMPTY, annotations_of
+from .members import namespaces, own_attributes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from types import ModuleType
+    from typing import Any
+
+    from .classes import Classes
+    from .members import Members
+    from .signatures import Method
+
+MAX_NEARBY = 2000
+MAX_FOLDER_DEPTH = 6
+# Importing these runs a program or a test framework's set-up, and yields no fixture.
+_NOT_FIXTURES = {"setup", "conftest", "noxfile", "manage", "node_modules", "FitNesseRoot"}
+
+
+def describe(members: Members, kind: str, target: Any) -> dict[str, Any]:
+    if kind == "new":
+        cls = members.classes.find(target)
+        if cls is None:
+            return {"class": None, "nearby": _nearby(members.classes)}
+        return {"class": _describe_class(members, cls)}
+    instance = members.objects[target]
+    if kind == "sut":
+        instance = members.system_under_test(instance)
+        if instance is None:
+            return {"class": None}
+    return {"class": _describe_class(members, type(instance), own_attributes(instance))}
+
+
+def survey(members: Members) -> dict[str, Any]:
+    found: dict[type, object] = {}
+    errors: list[dict[str, str]] = []
+    for path, parts in _source_files(members.classes.paths):
+        try:
+            module = _load(members.classes, parts)
+        except LoadError as error:
+            raised = report(error)
+            message = f"{raised['type']}: {raised['message']}"
+            if all(message != known["message"] for known in errors):
+                errors.append({"source": path, "message": message})
+            continue
+        for cls in _classes_in(module):
+            if not issubclass(cls, BaseException) and "_member_map_" not in vars(cls):
+                found[cls] = _describe_class(members, cls)
+    return {"classes": list(found.values()), "errors": errors}
+
+
+def _load(classes: Classes, parts: list[str]) -> ModuleType | None:
+    module = classes.fixture_module(parts[0])
+    for part in parts[1:]:
+        module = module and import_if_present(f"{module.__name__}.{part}")
+    return module
+
+
+def _source_files(folders: Iterable[str], *package: str) -> Iterator[tuple[str, list[str]]]:
+    """Each module's file and the parts of its name."""
+    for folder in folders:
+        for stem in stems([folder]):
+            path = os.path.join(folder, stem)
+            if stem == "__init__" and package:
+                yield path + ".py", list(package)
+            if stem.startswith("_") or stem in _NOT_FIXTURES or not stem.isidentifier():
+                continue
+            if os.path.isfile(path + ".py"):
+                yield path + ".py", [*package, stem]
+            is_environment = os.path.exists(os.path.join(path, "pyvenv.cfg"))
+            if len(package) < MAX_FOLDER_DEPTH and not is_environment:
+                yield from _source_files([path], *package, stem)
+
+
+def _classes_in(module: ModuleType | None) -> list[type]:
+    if module is None:
+        return []
+    return [
+        value
+        for name, value in vars(module).items()
+        if isinstance(value, type) and value.__module__ == module.__name__ and name[0] != "_"
+    ]
+
+
+def _nearby(classes: Classes) -> list[str]:
+    """Classes that the fixture folders' files declare, read without running any."""
+    names: list[str] = []
+    for count, (path, parts) in enumerate(_source_files(classes.paths)):
+        if max(count, len(names)) > MAX_NEARBY:
+            break
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace") as source:
+                declared = [line[6:] for line in source if line.startswith("class ")]
+        except OSError:
+            continue
+        for line in declared:
+            name = line.replace(":", "(").replace("[", "(").partition("(")[0].strip()
+            names.append(".".join([*parts, name]))
+    return names
+
+
+def _describe_class(members: Members, cls: Any, own: Iterable[str] = ()) -> dict[str, Any]:
+    described = {"name": full_name(cls), "doc": _first_line(cls.__doc__)}
+    methods: dict[str, dict[str, Any] | None] = {}
+    for namespace in namespaces(cls) if isinstance(cls, type) else ():
+        for name, member in list(namespace.items()):
+            if isinstance(name, str) and name[:1] != "_" and name not in methods:
+                method = members.method(member, cls)
+                methods[name] = method and _describe_method(name, method)  # type: ignore[assignment]
+    listed = [method for method in methods.values() if method]
+    if members.reaches_attributes:
+        listed += _describe_attributes(cls, [*methods, *own], {it["name"] for it in listed})
+    constructor = _describe_method(cls.__name__, members.constructor(cls))
+    return {**described, "constructor": {**constructor, "returns": None}, "methods": listed}
+
+
+def _describe_attributes(cls: type, names: list[str], methods: set[str]) -> list[dict[str, Any]]:
+    """Each as the methods that a table may call for it."""
+    declared: dict[str, object] = {}
+    for base in reversed(cls.__mro__[:-1]):
+        declared.update(annotations_of(base))
+    listed: list[dict[str, Any]] = []
+    for name in dict.fromkeys([*declared, *names]):
+        if not isinstance(name, str) or name[:1] == "_" or name in methods:
+            continue
+        member = next((space[name] for space in namespaces(cls) if name in space), None)
+        annotation, doc = declared.get(name, EMPTY), None
+        if isinstance(member, property):
+            doc = _first_line(member.__doc__)
+            if hasattr(member.fget, "__code__"):
+                annotation = annotations_of(member.fget).get("return", annotation)
+        written = _written(annotation)
+        is_read_only = isinstance(member, property) and member.fset is None
+        if not is_read_only and f"set_{name}" not in methods:
+            listed.append({"name": f"set_{name}", "arity": (1, 1), "parameters": [(name, written)]})
+        listed.append({"name": name, "arity": (0, 0), "returns": written, "doc": doc})
+    return listed
+
+
+def _describe_method(name: str, method: Method) -> dict[str, Any]:
+    parameters = list(method.parameters)
+    if method.rest:
+        parameters.append((f"*{method.rest[0]}", method.rest[1]))
+    return {
+        "name": name,
+        "arity": (method.least, None if method.rest else len(parameters)),
+        "parameters": [(parameter, _written(annotation)) for parameter, annotation in parameters],
+        "returns": _written(method.returns),
+        "doc": _first_line(method.source and method.source.__doc__),
+    }
+
+
+def _written(annotation: Any) -> str | None:
+    if annotation is EMPTY:
+        return None
+    if isinstance(annotation, type) and not hasattr(annotation, "__origin__"):
+        return annotation.__name__
+    return str(annotation).replace("typing.", "").replace(HIDDEN + ".", "")
+
+
+def _first_line(doc: object) -> str | None:
+    return doc.strip().partition("\n")[0][:200] or None if isinstance(doc, str) else None

@@ -1,0 +1,157 @@
+"""Reports exceptions. Half a table's calls may raise, and `traceback` is slow to load and run."""
+
+from __future__ import annotations
+
+import builtins
+import os
+
+from .startup import SOURCE_FOLDER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, TracebackType
+    from typing import Any
+
+STOPS = ("StopSuite", "StopTest", "IgnoreAllTests", "IgnoreScriptTest")
+MAX_TEXT = 20_000
+MAX_FRAMES = 60
+MAX_LINKED_ERRORS = 8
+MAX_CACHED = 4096
+
+_HIDDEN_FILES = (SOURCE_FOLDER + os.sep, "<frozen importlib")
+_GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())
+
+
+class Interrupted(KeyboardInterrupt):
+    """The time limit is up. As a KeyboardInterrupt it passes `except Exception` and asyncio."""
+
+
+class Refusal(Exception):
+    """The front end could not answer a question."""
+
+
+class ConversionError(Exception):
+    """A Python converter did not accept a cell."""
+
+
+class ResultError(Exception):
+    """A result cannot be sent to FitNesse."""
+
+
+class LoadError(Exception):
+    """Stands for its cause, which was raised while the module in `args` was being imported."""
+
+
+def report(error: BaseException) -> dict[str, Any]:
+    """The fields of a `raised` reply, but for its id."""
+    loading = None
+    if type(error) is LoadError and error.__cause__:
+        loading, error = error.args[0], error.__cause__
+    kind = type(error)
+    message = text_of(error)
+    trace, location = _section(error, message)
+    if error.__cause__ or error.__context__ or isinstance(error, _GROUP):
+        trace = _with_linked_errors(error, trace)
+    if isinstance(error, SystemExit):
+        message = f"the fixture called exit({message})"
+    if loading:
+        message += f"\nLoading {loading} failed" + (f" at {location}." if location else ".")
+    return {
+        "type": kind.__name__,
+        "message": message,
+        "trace": trace if location else None,
+        "location": location,
+        "stop": _stops[kind] if kind in _stops else _stop_of(kind),
+    }
+
+
+def text_of(error: BaseException) -> str:
+    try:
+        return str(error)[:MAX_TEXT]
+    except Exception:
+        return "(its __str__ failed)"
+
+
+_stops: dict[type, str | None] = {}
+
+
+def _stop_of(kind: type) -> str | None:
+    if len(_stops) > MAX_CACHED:
+        _stops.clear()
+    named = (stop for base in kind.__mro__ for stop in STOPS if stop in base.__name__)
+    return _stops.setdefault(kind, next(named, None))
+
+
+def _section(error: BaseException, message: str) -> tuple[str, str | None]:
+    """One exception as Python would print it, and its innermost place outside the adapter."""
+    lines, location = ["Traceback (most recent call last):\n"], None
+    entry: TracebackType | None = error.__traceback__
+    while entry is not None:
+        code = entry.tb_frame.f_code
+        if not code.co_filename.startswith(_HIDDEN_FILES):
+            known = _frames.get((id(code), entry.tb_lasti)) or _describe_frame(code, entry)
+            lines.append(known[0])
+            if known[2] or location is None:
+                location = known[1]
+        entry = entry.tb_next
+    if len(lines) > MAX_FRAMES:
+        half = MAX_FRAMES // 2
+        lines[half:-half] = [f"  [{len(lines) - 2 * half} more calls]\n"]
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        location = f"{error.filename}:{error.lineno}"
+        lines.append(f'  File "{error.filename}", line {error.lineno}\n')
+        lines.append(f"    {(error.text or '').strip()[:200]}\n")
+    name = type(error).__name__
+    lines.append(f"{name}: {message}" if message else name)
+    if hasattr(error, "__notes__") and isinstance(error.__notes__, list):
+        lines += [f"\n{note}"[:MAX_TEXT] for note in error.__notes__[:MAX_LINKED_ERRORS]]
+    return "".join(lines if location else lines[1:]), location
+
+
+def _with_linked_errors(error: BaseException, trace: str) -> str:
+    """Adds causes, contexts and a group's members, after the error, where no cut loses it."""
+    seen, sections = [error], [trace]
+    for known in seen:
+        links = [("In the group", member) for member in _members(known)]
+        if known.__cause__:
+            links.append(("Caused by", known.__cause__))
+        elif known.__context__ and not known.__suppress_context__:
+            links.append(("While handling", known.__context__))
+        for relation, linked in links:
+            if len(seen) <= MAX_LINKED_ERRORS and not any(linked is other for other in seen):
+                seen.append(linked)
+                sections.append(f"{relation}:\n{_section(linked, text_of(linked))[0]}")
+    return "\n\n".join(sections)[:MAX_TEXT]
+
+
+def _members(error: Any) -> tuple[BaseException, ...]:
+    return tuple(error.exceptions) if isinstance(error, _GROUP) else ()
+
+
+# A frame's text, its location, whether it is the user's own, and the code whose id is in the key.
+_frames: dict[tuple[int, int], tuple[str, str, bool, CodeType]] = {}
+_sources: dict[str, list[bytes]] = {}
+_STANDARD_FILES = (os.path.dirname(os.__file__) + os.sep, "<")
+
+
+def _describe_frame(code: CodeType, entry: TracebackType) -> tuple[str, str, bool, CodeType]:
+    if len(_frames) > MAX_CACHED:
+        _frames.clear()
+        _sources.clear()
+    path, number = code.co_filename, entry.tb_lineno or 0
+    text = f'  File "{path}", line {number}, in {code.co_name}\n'
+    for line in _source_lines(path)[number - 1 : number]:
+        text += f"    {line.decode('utf-8-sig', 'replace').strip()[:200]}\n"
+    is_users = not path.startswith(_STANDARD_FILES) and "-packages" + os.sep not in path
+    described = _frames[id(code), entry.tb_lasti] = (text, f"{path}:{number}", is_users, code)
+    return described
+
+
+def _source_lines(path: str) -> list[bytes]:
+    if path not in _sources:
+        try:
+            with open(path, "rb") as source:
+                _sources[path] = source.read().splitlines()
+        except (OSError, ValueError):
+            _sources[path] = []
+    return _sources[path]

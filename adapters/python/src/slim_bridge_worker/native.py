@@ -1,0 +1,14 @@
+"""slim-bridge's own rules for Python fixtures, put together."""
+
+from __future__ import annotations
+
+from .classes import Classes
+from .members import Members
+from .results import Results
+from .server import Rules, serve
+
+
+def main(paths: list[str]) -> None:
+    classes = Classes()
+    classes.add_paths(paths)
+    serve(Rules(Members(classes), Results()))

@@ -1,0 +1,239 @@
+"""Serves the front end's requests: runs, step by step, and the questions that steps ask."""
+
+from __future__ import annotations
+
+import os
+import sys
+from _thread import RLock, get_ident
+
+from slim_bridge import _state
+
+from . import arguments as decoding
+from .channel import MAX_MESSAGE_BYTES, Channel, pack, pack_leniently, send
+from .failures import Interrupted, Refusal, report
+from .results import too_large
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    from collections.abc import Callable
+    from typing import Any
+
+    from .members import Members
+    from .results import Results
+else:
+    import _signal as signal  # `signal` imports `enum`.
+
+PROTOCOL = 1
+FEATURES = ["bell", "interrupt", "survey"]
+BYTES_BEFORE_RINGING = 32 << 10
+
+
+class Rules:
+    """All that differs between native fixtures and those written for another server."""
+
+    def __init__(
+        self,
+        members: Members,
+        results: Results,
+        report: Callable[[BaseException], dict[str, Any]] = report,
+        arrays_are_lists: bool = True,
+    ) -> None:
+        self.members = members
+        self.results = results
+        self.report = report
+        self.arrays_are_lists = arrays_are_lists
+
+
+def serve(rules: Rules) -> None:
+    del sys.argv[1:]  # They are not for a fixture's argparse.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    server = Server(rules)
+    _state.symbols = decoding.SessionSymbols(server.ask, rules)
+    signal.signal(signal.SIGUSR2, server.interrupt)
+    os.register_at_fork(after_in_child=server.become_child)
+    hello = {"protocol": PROTOCOL, "language": "Python", "features": FEATURES, "pid": os.getpid()}
+    try:
+        send(pack({"hello": hello}))
+        while True:
+            server.handle(*server.channel.receive())
+    except (EOFError, BrokenPipeError, KeyboardInterrupt):
+        if server.is_child:
+            raise
+    rules.members.objects.clear()
+
+
+class Server:
+    def __init__(self, rules: Rules) -> None:
+        self.channel = Channel(rules.arrays_are_lists)
+        self.is_child = False
+        self._rules = rules
+        self._objects = rules.members.objects
+        # True while a request's own work goes on: only then may it ask, or be interrupted.
+        self._working = False
+        # Set by whatever a step must attend to before it replies, so that it tests one flag.
+        self._eventful = False
+        self._asked = False
+        self._asker: int | None = None
+        self._overdue = False
+        self._turn_to_ask = RLock()
+
+    def handle(self, name: str, request: Any) -> None:
+        if name == "run":
+            self._run(request)
+            return
+        try:
+            try:
+                self._working = True
+                body = self._reply_to(name, request)
+            finally:
+                self._working = False
+        except BaseException as error:
+            body, _ = self._raised(request["id"], error)
+        self._attend()
+        _flush_output()
+        send(body)
+
+    def _reply_to(self, name: str, request: Any) -> bytes:
+        if name == "show":
+            value = self._rules.results.show(self._objects[request["handle"]])
+            return _within_limit(pack({"returned": (request["id"], value, None)}))
+        from . import descriptions
+
+        members = self._rules.members
+        if name == "describe":
+            reply, content = "described", descriptions.describe(members, *request["place"])
+        else:
+            reply, content = "surveyed", descriptions.survey(members)
+        return _within_limit(pack_leniently({reply: {"id": request["id"], **content}}))
+
+    def _run(self, run: Any) -> None:
+        """One function, as each further Python call would add a tenth to a step's cost."""
+        objects, find, results = self._objects, self._rules.members.find, self._rules.results
+        plain, lookups, steps = results.plain, run["lookups"], run["steps"]
+        for handle in run["release"]:
+            objects.pop(handle, None)
+        self.channel.owes_ring = run["ring"]
+        quiet_bytes = BYTES_BEFORE_RINGING
+        last_id = steps[-1][0] if steps else None
+        for step_id, lookup, arguments, simple, keep in steps:
+            places, names, signature, purpose, required = lookups[lookup]
+            ends = step_id == last_id
+            try:
+                try:
+                    self._working = True
+                    function, call = find(places, names, len(arguments))
+                    if call is None:
+                        body = pack({"missing": step_id})
+                        ends = ends or required or keep is not None
+                    else:
+                        if signature != call.signature or not simple:
+                            arguments = decoding.prepare(
+                                arguments, signature, call, objects, self.ask
+                            )
+                        value = result = function(*arguments)
+                        class_name = None
+                        if purpose == "make":
+                            value, class_name = None, results.class_name(result)
+                        elif result is None:
+                            value = call.nothing if keep is None else results.kept_nothing(call)
+                        elif type(result) not in plain:
+                            result, value, class_name = results.present(
+                                result, call, purpose, keep is not None
+                            )
+                        body = pack({"returned": (step_id, value, class_name)})
+                        if len(body) > MAX_MESSAGE_BYTES:
+                            raise too_large()
+                        if keep is not None:
+                            objects[keep] = result
+                finally:
+                    self._working = False
+                    result = value = None  # An unkept result dies with its step, in any run.
+            except BaseException as error:
+                body, stops = self._raised(step_id, error)
+                ends = ends or stops or keep is not None
+            if (self._eventful and self._attend()) or ends:
+                _flush_output()
+                self.channel.ring()
+                send(body)
+                return
+            quiet_bytes -= len(body) + 4
+            if quiet_bytes < 0:
+                self.channel.ring()
+                quiet_bytes = sys.maxsize
+            send(body)
+
+    def _raised(self, request_id: int, error: BaseException) -> tuple[bytes, bool]:
+        """The reply, and whether it stops the test."""
+        if self.is_child:
+            raise error
+        raised = self._rules.report(error)
+        raised["id"] = request_id
+        return pack_leniently({"raised": raised}), raised["stop"] is not None
+
+    def _attend(self) -> bool:
+        """Tells whether the request asked anything, once a thread that is asking has its answer."""
+        if self.is_child:
+            sys.exit()  # It has come to the end of the fixture's code.
+        with self._turn_to_ask:
+            asked, self._asked, self._eventful = self._asked, False, False
+        return asked
+
+    def ask(self, question: str, content: object) -> Any:
+        """The front end's answer, still encoded."""
+        if self.is_child:
+            raise RuntimeError("a forked process cannot use the session's symbols")
+        with self._turn_to_ask:
+            self._eventful = True
+            if not self._working:
+                raise RuntimeError("symbols can be used only while a table is calling a fixture")
+            body = _within_limit(pack({"ask": {question: content}}))
+            outer_asker, self._asker = self._asker, get_ident()
+            try:
+                name, response = self._converse(body)
+            finally:
+                self._asker = outer_asker
+                self._asked = self._eventful = True
+        if self._overdue:
+            self._overdue = False
+            raise Interrupted
+        if name == "refusal":
+            raise Refusal(response)
+        return response
+
+    def _converse(self, question: bytes) -> tuple[str, Any]:
+        self.channel.ring()
+        send(question)
+        while True:
+            name, content = self.channel.receive()
+            if name in ("answer", "refusal"):
+                return name, content
+            self.handle(name, content)
+            self._working = True
+
+    def interrupt(self, *_: object) -> None:
+        if self._asker == get_ident():
+            self._overdue = True  # Leaving now would leave the answer unread.
+        elif self._working:
+            self._working = False
+            raise Interrupted
+
+    def become_child(self) -> None:
+        self.is_child = self._eventful = True
+
+
+def _within_limit(body: bytes) -> bytes:
+    if len(body) > MAX_MESSAGE_BYTES:
+        raise too_large()
+    return body
+
+
+def _flush_output() -> None:
+    """Ours are unbuffered, but a fixture may have put its own in their place."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except Exception:  # Closed, or not a stream: there is nothing to deliver.
+            continue

@@ -1,0 +1,11 @@
+"""Serves Python fixtures: `worker.py PATH...`. Tiny, as a script's bytecode is never cached."""
+
+import os
+import sys
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+from slim_bridge_worker import load
+
+native = load("slim_bridge_worker.native")
+if __name__ == "__main__":
+    native.main(sys.argv[1:])
