@@ -87,7 +87,7 @@ sub symbol ( $self, $value, $encoded, $type ) {
     return ( $value, 'number' ) if builtin::created_as_number($value) && $value != $encoded;
 
     # The front end may pass its own copy instead, so this one must be the same.
-    utf8::decode($encoded) if !builtin::created_as_number($encoded) && !utf8::is_utf8($encoded);
+    utf8::decode($encoded) if builtin::created_as_string($encoded) && !utf8::is_utf8($encoded);
     return ( $encoded, undef );
 }
 
