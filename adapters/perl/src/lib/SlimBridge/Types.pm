@@ -73,7 +73,7 @@ sub built_in ( $types, $name, $enums, @parts ) {
 sub simple ( $types, $name ) {
     state %simple = (
         Object        => { text_type('any')->%*,  fit => sub ($value) {$value} },
-        String        => { text_type('text')->%*, fit => sub ($value) { is_plain($value) ? "$value" : () } },
+        String        => { text_type('text')->%*, fit => \&_fit_text },
         int           => _integer( 'int',  9 ),
         long          => _integer( 'long', 18 ),
         BigInteger    => _integer( 'integer', 18 ),
@@ -104,6 +104,9 @@ sub simple ( $types, $name ) {
 }
 
 sub is_plain ($value) { return !ref $value && !builtin::is_bool($value) }
+
+# A number's text depends on the type that it was returned as: a double's 7 is `7.0`.
+sub _fit_text ($value) { return builtin::created_as_string($value) ? $value : () }
 
 sub text_type ($protocol) {
     return {
@@ -189,7 +192,8 @@ sub sequence ( $types, $kind, $item ) {
         },
         encode => sub ($value) {
             $value = [ keys %$value ] if $kind eq 'set' && ref $value eq 'HASH';
-            return SlimBridge::Results::encode_by_own_type($value) if ref $value ne 'ARRAY';
+            return SlimBridge::Results::encode_by_own_type($value)
+                if ref $value ne 'ARRAY' || $kind eq 'list' && $SlimBridge::Session::CONVERTERS{List};
             SlimBridge::Results::check_limits($value) if grep {ref} @$value;
             my @items;
             for my $member (@$value) { push @items, $item->{encode}->($member) }
