@@ -14,7 +14,7 @@ SHARED_PAGES = {
     "Parcels": Counts(right=12),
     "PickingList": Counts(right=12),
     "PriceEnquiry": Counts(right=3),
-    "Receipt": Counts(right=5),
+    "Receipt": Counts(right=6),  # Five amounts, and making the fixture.
     "Reservations": Counts(right=11),
     "ShippingFee": Counts(right=8),
 }

@@ -38,6 +38,12 @@ _OUT_OF_PROCESS_SCENARIO = """
 |test results for page|@page|should contain|@text|
 """
 
+# This page gives the server a busy port, and needs FitNesse to connect to the port's owner before
+# the server can say so and exit. A JVM is always that slow; slim-bridge must be held back.
+_BUSY_PORT_PAGE = "A_TimeoutAsSlimHeaderNotReceived"
+# FitNesse would take quotes for its own, so an empty IFS keeps the words whole.
+_LATE_START = command_pattern("sh", "-c", "sleep 0.5; IFS=; exec $0 $@")
+
 
 @dataclass(frozen=True)
 class UpstreamPage:
@@ -85,7 +91,9 @@ def run(pages: Sequence[UpstreamPage], server: str, transport: str) -> dict[str,
         for entry in entry_pages(wiki, "DirectSuite", direct):
             results.update(wiki.run(entry, transport=transport, environment=environment).pages)
         for entry in entry_pages(wiki, "NestedSuite", nested):
-            results.update(wiki.run(entry, _pattern("java"), environment=environment).pages)
+            delay = f"{_LATE_START} " if entry.endswith(_BUSY_PORT_PAGE) else ""
+            inner = {**environment, "COMMAND_PATTERN": delay + _pattern(server)}
+            results.update(wiki.run(entry, _pattern("java"), environment=inner).pages)
     return {
         name: results[f"{SUITE}.{name}"] for name in direct + nested if f"{SUITE}.{name}" in results
     }
