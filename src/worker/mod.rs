@@ -227,6 +227,12 @@ impl Worker {
                 }
                 Ok(())
             }
+            Some(Overrun::KillChildren(since)) => {
+                if self.hello.has(Hello::INTERRUPT) {
+                    self.process.kill_started_since(since);
+                }
+                Ok(())
+            }
             Some(Overrun::Kill) => {
                 self.process.kill();
                 Err(Failure::Unyielding(limit.duration()))

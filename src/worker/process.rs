@@ -85,9 +85,13 @@ impl Process {
         // The worker named the pid itself, and may be behind a wrapper; a stranger is never signalled.
         if pid == leader || (pid.as_raw() > 0 && getpgid(Some(pid)) == Ok(leader)) {
             let _ = kill(pid, Signal::SIGUSR2);
-            for started in started_since(call_start, leader) {
-                let _ = kill(started, Signal::SIGKILL);
-            }
+            self.kill_started_since(call_start);
+        }
+    }
+
+    pub fn kill_started_since(&self, moment: Moment) {
+        for started in started_since(moment, Pid::from_raw(self.child.id().cast_signed())) {
+            let _ = kill(started, Signal::SIGKILL);
         }
     }
 

@@ -8,6 +8,8 @@ const GRACE: Duration = Duration::from_secs(1);
 pub enum Overrun {
     /// The request that began at this moment is due to be interrupted.
     Interrupt(Moment),
+    /// It may have started another child before the interrupt reached it, and be waiting for that.
+    KillChildren(Moment),
     Kill,
 }
 
@@ -17,11 +19,12 @@ pub struct TimeLimit {
     unanswered: usize,
     started: Option<(Instant, Moment)>,
     interrupted: Option<Instant>,
+    second_kill: Option<Instant>,
 }
 
 impl TimeLimit {
     pub fn new(duration: Duration) -> Self {
-        TimeLimit { duration, unanswered: 0, started: None, interrupted: None }
+        TimeLimit { duration, unanswered: 0, started: None, interrupted: None, second_kill: None }
     }
 
     pub fn duration(&self) -> Duration {
@@ -50,9 +53,13 @@ impl TimeLimit {
     pub fn check(&mut self, now: Instant) -> Option<Overrun> {
         let (started, moment) = self.started?;
         match self.interrupted {
+            Some(_) if self.second_kill.take_if(|due| now >= *due).is_some() => {
+                Some(Overrun::KillChildren(moment))
+            }
             Some(interrupted) => (now - interrupted >= GRACE).then_some(Overrun::Kill),
             None if now - started >= self.duration => {
                 self.interrupted = Some(now);
+                self.second_kill = Some(now + GRACE / 2);
                 Some(Overrun::Interrupt(moment))
             }
             None => None,
