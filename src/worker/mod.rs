@@ -15,7 +15,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{FromWorker, Hello, ToWorker, VERSION};
+use bridge_protocol::{FromWorker, Hello, Raised, Stop, ToWorker, VERSION};
 
 pub use capture::{Log, Stream};
 pub use failure::Failure;
@@ -46,7 +46,7 @@ pub struct Launch {
 pub struct Options {
     pub time_limit: Option<Duration>,
     pub max_message_bytes: usize,
-    /// Hands the worker our own stdin, stdout and stderr, for a debugger.
+    /// Hands the worker our own stdin, stdout and stderr, for a debugger. A run must then have one step.
     pub terminal: bool,
 }
 
@@ -63,6 +63,7 @@ pub struct Worker {
     channel: Channel,
     process: Process,
     hello: Hello,
+    has_terminal: bool,
     time_limit: Option<TimeLimit>,
     client_is_gone: Rc<dyn Fn() -> bool>,
     next_check: Instant,
@@ -79,6 +80,7 @@ impl Worker {
             channel,
             process,
             hello: Hello { language: launch.name.as_str().into(), ..Hello::default() },
+            has_terminal: options.terminal,
             time_limit: options.time_limit.map(TimeLimit::new),
             client_is_gone: host.client_is_gone.clone(),
             next_check: Instant::now() + CHECK_INTERVAL,
@@ -128,7 +130,13 @@ impl Worker {
     }
 
     pub fn receive(&mut self) -> Result<FromWorker, Failure> {
-        let message = self.next_message()?;
+        let mut message = self.next_message()?;
+        if let FromWorker::Raised(raised) = &mut message
+            && self.has_terminal
+            && is_the_users_exit(raised)
+        {
+            raised.stop = Some(Stop::StopSuite);
+        }
         if let Some(limit) = &mut self.time_limit
             && message.id().is_some()
         {
@@ -239,4 +247,10 @@ impl Worker {
             }
         }
     }
+}
+
+/// Python turns Ctrl-C, and `quit` in its debugger, into exceptions, after which a table would go on.
+fn is_the_users_exit(raised: &Raised) -> bool {
+    matches!(raised.type_name.as_deref(), Some("KeyboardInterrupt" | "BdbQuit"))
+        || raised.trace.as_ref().is_some_and(|trace| trace.contains(", in do_quit\n"))
 }
