@@ -19,6 +19,8 @@ impl Completions {
     pub fn run(self) -> Result<ExitCode, Error> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "slim-bridge", &mut script);
+        // clap_complete spells a name with a hyphen in two ways in bash, and then no subcommand matches.
+        let script = String::from_utf8(script)?.replace("slim__subcmd__bridge", "slim__bridge");
         print(script).map(|()| ExitCode::SUCCESS)
     }
 }

@@ -33,7 +33,7 @@ use foldhash::HashMap;
 pub use crew::Ending;
 pub use diagnosis::{counted, method_summary};
 pub use instruction::id_of;
-pub use survey::Survey;
+pub use survey::{FoundClass, Survey};
 
 use crate::value::Expressions;
 use crate::wire::{Item, ListWriter};

@@ -13,6 +13,13 @@ pub struct Survey {
     pub found: Result<Option<Surveyed>, String>,
 }
 
+pub struct FoundClass {
+    pub language: String,
+    /// What a table calls it.
+    pub name: String,
+    pub class: Class,
+}
+
 impl Session<'_> {
     /// Has each worker load all its fixtures.
     pub fn survey(&mut self) -> Vec<Survey> {
@@ -32,12 +39,12 @@ impl Session<'_> {
         surveys
     }
 
-    /// The class that a person means by `name`, and the name under which a table finds it. Unlike
-    /// a table, a person may leave out its package, and need not mind letter case.
-    pub fn find_class(&mut self, name: &str) -> Result<(String, Class), String> {
+    /// The class that a person means by `name`. Unlike a table, a person may leave out its
+    /// package, and need not mind letter case.
+    pub fn find_class(&mut self, name: &str) -> Result<FoundClass, String> {
         let name = as_in_tables(name);
-        if let Some(class) = self.class_named(&name)? {
-            return Ok((name, class));
+        if let Some(found) = self.class_named(&name)? {
+            return Ok(found);
         }
         let surveys = self.survey().into_iter().filter_map(|survey| survey.found.ok()?);
         let known: Vec<_> = surveys
@@ -50,7 +57,7 @@ impl Session<'_> {
         match known.iter().filter(is_meant).cloned().collect::<Vec<_>>().as_slice() {
             [] => lines.extend(class_suggestion(&name, known.iter().map(String::as_str))),
             [full] => match self.class_named(full)? {
-                Some(class) => return Ok((full.clone(), class)),
+                Some(found) => return Ok(found),
                 None => lines.push(format!("{full} exists, but no table can name it.")),
             },
             several => {
@@ -62,13 +69,13 @@ impl Session<'_> {
     }
 
     /// The class that `make` would construct.
-    fn class_named(&mut self, name: &str) -> Result<Option<Class>, String> {
+    fn class_named(&mut self, name: &str) -> Result<Option<FoundClass>, String> {
         let place = Place::New(self.settings.rules.class_names(&[], name).into());
         for life in self.crew.lives().cloned().collect::<Vec<_>>() {
-            match self.describe(&life, place.clone()) {
-                Ok(described) if described.class.is_none() => {}
-                Ok(described) => return Ok(described.class),
-                Err(exception) => return Err(self.in_words(&exception)),
+            let described = self.describe(&life, place.clone());
+            if let Some(class) = described.map_err(|exception| self.in_words(&exception))?.class {
+                let language = self.crew.language_of(&life).to_owned();
+                return Ok(Some(FoundClass { language, name: name.to_owned(), class }));
             }
         }
         Ok(None)

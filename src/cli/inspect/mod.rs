@@ -39,9 +39,9 @@ impl Flags {
             return Err("give the language and its fixture folder, as in `slim-bridge inspect --python fixtures`".into());
         }
         if let Some(name) = &self.class {
-            let (name, class) = in_session(&choices, |session| session.find_class(name))??;
-            let table = table::sample(&name, &class);
-            self.show(&OneClass { class: ClassReport::new(class), table })?;
+            let found = in_session(&choices, |session| session.find_class(name))??;
+            let table = table::sample(&found);
+            self.show(&OneClass { class: ClassReport::new(found.class), table })?;
             return Ok(ExitCode::SUCCESS);
         }
         let inventory = Inventory { languages: survey(&choices)? };

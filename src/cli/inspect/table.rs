@@ -1,7 +1,8 @@
 //! Writes a table that exercises a class, with sample values where a person will put real ones.
 
-use bridge_protocol::{Class, Method};
+use bridge_protocol::Method;
 
+use crate::session::FoundClass;
 use crate::session::rules::{Native, Rules};
 
 /// FitNesse calls these by itself.
@@ -23,10 +24,13 @@ const SAMPLES: [(&[&str], &str); 9] = [
     (&["list", "array", "sequence", "iterable", "collection", "set", "frozenset"], "[]"),
 ];
 
+/// Bash declares no parameters, and ignores the arguments that a function does not read.
+const SPARE_SHELL_ARGUMENTS: usize = 3;
+
 type Row = Vec<String>;
 
-/// `name` is what a table calls the class.
-pub fn sample(name: &str, class: &Class) -> String {
+pub fn sample(FoundClass { language, name, class }: &FoundClass) -> String {
+    let mut notes = Vec::new();
     let has = |wanted: &str| class.methods.iter().any(|method| answers_to(method, wanted));
     let methods: Vec<_> = class
         .methods
@@ -41,19 +45,23 @@ pub fn sample(name: &str, class: &Class) -> String {
     } else if let Some(rows) = decision_rows(&methods) {
         (vec![format!("decision:{name}")], rows)
     } else {
-        (vec!["script".into(), name.into()], methods.into_iter().map(script_row).collect())
+        let spare = if language == "shell" { SPARE_SHELL_ARGUMENTS } else { 0 };
+        if methods.iter().any(|method| method.arity.is_none()) {
+            notes.push(
+                "Some methods declare no parameters. Give each the arguments that it reads.".into(),
+            );
+        }
+        let rows = methods.into_iter().map(|method| script_row(method, spare));
+        (vec!["script".into(), name.into()], rows.collect())
     };
-    let mut warning = String::new();
     match class.constructor.as_ref().map(sample_arguments).transpose() {
         Ok(arguments) => head.extend(arguments.into_iter().flatten()),
-        Err(need) => {
-            warning =
-                format!("!note !-Add the constructor's arguments to the first row: it {need}.-!\n");
-        }
+        Err(need) => notes.push(format!("Complete the first row: the constructor {need}.")),
     }
     rows.insert(0, head);
+    let notes: String = notes.iter().map(|note| format!("!note !-{note}-!\n")).collect();
     // The mark keeps the wiki from reading class names as links.
-    format!("{warning}!{}", aligned(&rows))
+    format!("{notes}!{}", aligned(&rows))
 }
 
 fn answers_to(method: &Method, sent: &str) -> bool {
@@ -90,16 +98,19 @@ fn input_heading(method: &Method) -> Option<String> {
     (!rest.starts_with(char::is_lowercase)).then(|| in_words(&method.name, "set"))
 }
 
-fn script_row(method: &Method) -> Row {
+fn script_row(method: &Method, spare_arguments: usize) -> Row {
     let mut words = in_words(&method.name, "");
-    let arguments = match sample_arguments(method) {
+    let mut arguments = match sample_arguments(method) {
         Ok(arguments) => arguments,
         Err(need) => return vec!["note".into(), format!("{words} {need}")],
     };
+    if method.arity.is_none() && arguments.is_empty() {
+        arguments.resize(spare_arguments, "1".into());
+    }
     if arguments.len() > 1 || KEYWORDS.contains(&&*words.to_lowercase()) {
         words.push(';');
     }
-    let show = (!is_void(method)).then(|| "show".into());
+    let show = (!is_void(method) && input_heading(method).is_none()).then(|| "show".into());
     show.into_iter().chain([words]).chain(arguments).collect()
 }
 

@@ -1,0 +1,135 @@
+"""`inspect`. acceptance/test_debugging.py pastes its tables into FitNesse."""
+
+import json
+import os
+import shutil
+import sys
+
+import pytest
+from support.commands import slim_bridge
+from support.workers import plain_worker
+
+CART = {
+    "shop/cart.py": '''
+        print("loading")
+
+        class Cart:
+            """What a customer has chosen."""
+
+            def __init__(self, owner: str): ...
+
+            def add(self, item: str, count: int = 1) -> None:
+                """Puts an item in."""
+
+            def total(self) -> float: ...
+    '''
+}
+
+SOUND_AND_BROKEN = {
+    "--python": {"sound.py": "class Sound: ...", "broken.py": "\nclass Broken(:"},
+    "--perl": {"Sound.pm": "package Sound; sub new { bless {} } 1;", "Broken.pm": "\nsub {{ ]"},
+    "--shell": {"Sound.sh": "ring() { :; }", "Broken.sh": "\nring() { fi; }"},
+}
+
+
+def test_it_lists_classes_methods_types_and_doc_lines(folder):
+    fixtures = folder(CART, "my fixturés")
+    result = slim_bridge("inspect", "--python", f"{fixtures}:{fixtures}/gone:lib.jar")
+    assert (result.returncode, result.stderr) == (0, "loading\n")
+    assert result.stdout.splitlines()[1:] == [
+        f"  path: {fixtures}",
+        f"  skipped: {fixtures}/gone (missing)",
+        "  skipped: lib.jar (a jar)",
+        "",
+        "shop.cart.Cart  # What a customer has chosen.",
+        "  Cart(owner: str)",
+        "  add(item: str, [count: int]) -> None  # Puts an item in.",
+        "  total() -> float",
+        "",
+        "1 fixture, 0 errors.",
+    ]
+
+
+def test_json_has_the_same(folder):
+    fixtures = folder(CART)
+    [python] = json.loads(slim_bridge("inspect", "--json", "--python", fixtures).stdout)[
+        "languages"
+    ]
+    assert (python["language"], python["paths"], python["errors"]) == (
+        "Python",
+        [str(fixtures)],
+        [],
+    )
+    assert python["classes"][0]["methods"][0] == {
+        "name": "add",
+        "min_arguments": 1,
+        "max_arguments": 2,
+        "parameters": [{"name": "item", "type": "str"}, {"name": "count", "type": "int"}],
+        "returns": "None",
+        "doc": "Puts an item in.",
+    }
+
+
+@pytest.mark.parametrize(
+    ("flags", "environment", "expected"),
+    [
+        (["--python-command", sys.executable], {}, f"{sys.executable} (from --python-command)"),
+        ([], {"VIRTUAL_ENV": sys.prefix}, f"{sys.prefix}/bin/python (from $VIRTUAL_ENV)"),
+        ([], {"VIRTUAL_ENV": ""}, f"{shutil.which('python3')} (the first on PATH)"),
+    ],
+)
+def test_it_says_which_interpreter_and_why(flags, environment, expected, tmp_path):
+    result = slim_bridge("inspect", "--python", tmp_path, *flags, env={**os.environ, **environment})
+    assert result.stdout.splitlines()[0] == f"Python: {expected}"
+
+
+@pytest.mark.parametrize("flag", SOUND_AND_BROKEN)
+def test_a_load_error_is_shown_and_fails_the_command(flag, folder):
+    fixtures = folder(SOUND_AND_BROKEN[flag])
+    result = slim_bridge("inspect", flag, fixtures)
+    assert result.returncode == 1
+    assert (
+        "Sound" in result.stdout and f"error in {fixtures}/broken".lower() in result.stdout.lower()
+    )
+    assert result.stdout.endswith("1 fixture, 1 error.\n")
+    assert slim_bridge("inspect", "--json", flag, fixtures).returncode == 1
+    assert slim_bridge("inspect", flag, fixtures, "Sound").returncode == 0
+    one = slim_bridge("inspect", flag, fixtures, "Broken")
+    assert one.returncode == 1 and "Could not find" not in one.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ([], "give the language"),
+        (["--python", "gone"], "None of the paths"),
+        (["--python", ".", "--python-command", "no-such-python"], "Install Python"),
+        (["--python", "."], "exited with status 7 while it loaded fixtures"),
+    ],
+)
+def test_it_fails_with_the_cause(flags, cause, folder):
+    result = slim_bridge("inspect", *flags, cwd=folder({"fatal.py": "import os; os._exit(7)"}))
+    assert result.returncode == 1 and cause in result.stdout + result.stderr
+
+
+def test_a_worker_that_cannot_list_its_classes_is_no_error():
+    result = slim_bridge("inspect", "--worker", plain_worker())
+    assert result.returncode == 0 and "cannot list its classes" in result.stdout
+
+
+@pytest.mark.parametrize("name", ["shop.cart.Cart", "Cart", "cart"])
+def test_one_class_comes_with_a_table(name, folder):
+    table = "!|script|shop.cart.Cart|text|\n|add |text |\n|show|total|\n"
+    assert slim_bridge("inspect", "--python", folder(CART), name).stdout.endswith(f"\n\n{table}")
+    as_json = slim_bridge("inspect", "--json", "--python", folder(CART), name).stdout
+    assert json.loads(as_json)["table"] == table
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("Crat", "Did you mean a.Cart or b.Cart?"), ("Cart", "may be a.Cart or b.Cart")],
+)
+def test_an_unclear_class_name_gets_candidates(name, expected, folder):
+    fixtures = folder({"a.py": "class Cart: ...", "b.py": "class Cart: ..."})
+    result = slim_bridge("inspect", "--python", fixtures, name)
+    assert result.returncode == 1 and expected in result.stderr
