@@ -25,8 +25,9 @@ pub struct ConversionError {
 
 impl ConversionError {
     pub(super) fn new(text: &str, wanted: &Type, hint: impl Into<Hint>) -> Self {
+        let text = text.trim();
         ConversionError {
-            text: if text.trim().is_empty() { "a blank".into() } else { shortened(text).into() },
+            text: if text.is_empty() { "a blank".into() } else { shortened(text).into() },
             type_name: type_name(wanted),
             hint: hint.into(),
             has_converter: !matches!(wanted, Type::Object(_)),
