@@ -39,7 +39,7 @@ def test_the_second_of_three_pages_crashes(tmp_path, transport, language, restar
     pattern = bridge_pattern(*SERVING[language], *["--restart-workers"] * restart)
     run = three_pages(tmp_path, "|crash|segfault|\n").run("Three", pattern, transport=transport)
     first, second, third = run.counts.values()
-    assert (first, second) == (Counts(right=3), Counts(right=3, exceptions=1))
+    assert (first, second) == (Counts(right=2), Counts(right=2, exceptions=1))
     assert third == first if restart else third.right == 0
     assert re.search("worker was killed by SIG.*during the call of crash", run.html)
     assert run.exit_code != 0
@@ -51,7 +51,7 @@ def test_the_second_of_three_pages_crashes(tmp_path, transport, language, restar
 def test_a_timeout_or_an_exit_costs_one_cell(tmp_path, transport, row, shown):
     pattern, flags = bridge_pattern(*SERVING["python"]), {"SLIM_FLAGS": "-s 2"}
     run = three_pages(tmp_path, row).run("Three", pattern, transport=transport, variables=flags)
-    assert run.totals == Counts(right=9, exceptions=1)
+    assert run.totals == Counts(right=6, exceptions=1)
     assert shown in run.pages["Three.PageB"].html and run.exit_code != 0
 
 

@@ -1,10 +1,15 @@
 import contextlib
+import os
+import sys
 import textwrap
 
 import pytest
 from support.processes import Family
 from support.slim import BINARY, Server
 from support.workers import SERVING
+
+# Workers use the Python that runs the tests, which has msgpack.
+os.environ.setdefault("VIRTUAL_ENV", sys.prefix)
 
 
 @pytest.fixture(params=["pipe", "tcp"])
