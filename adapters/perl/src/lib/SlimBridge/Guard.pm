@@ -4,7 +4,9 @@ package SlimBridge::Guard;
 use v5.36;
 no warnings 'experimental::builtin';
 
-## no critic (RequireLocalizedPunctuationVars, ProhibitOneArgSelect): these settings are to last
+use SlimBridge::Output;
+
+## no critic (RequireLocalizedPunctuationVars): these settings are to last
 
 my $MAX_FRAMES = 40;
 
@@ -29,7 +31,7 @@ sub install () {
     no warnings 'once';
     *CORE::GLOBAL::exit = \&_exit_or_abandon;
     $SIG{__DIE__}  = \&_note_callers;
-    $SIG{__WARN__} = \&_warn_unless_wide;
+    SlimBridge::Output::install();
     tidy();
     return;
 }
@@ -44,11 +46,7 @@ sub finish () {
 
 # Flushes the output, and takes back the signals that a fixture has left without a handler.
 sub tidy () {
-    my $selected = select STDOUT;
-    $| = 1;
-    select STDERR;
-    $| = 1;
-    select $selected;
+    SlimBridge::Output::flush();
     $SIG{USR2} = \&interrupt if !ref $SIG{USR2};
     $SIG{ALRM} = \&_on_alarm if !$SIG{ALRM};
     return;
@@ -117,13 +115,6 @@ sub _note_callers ( $error, @ ) {
         push @LAST_DIE, [ $file, $line, $sub ];
         last if $package eq 'SlimBridge::Run';
     }
-    return;
-}
-
-# Perl writes wide characters as UTF-8, which is what the log wants. A :utf8 layer would silence
-# it too, but would encode byte strings twice and forbid syswrite.
-sub _warn_unless_wide ( $warning, @ ) {
-    warn $warning if ref $warning || $warning !~ /\AWide character in (?:print|say|warn|die)/;
     return;
 }
 
