@@ -111,7 +111,11 @@ fn parse(rules: &dyn Rules, text: &str, wanted: &Type) -> Result<Value, Conversi
     }
 }
 
-fn convert(rules: &dyn Rules, substituted: Value, wanted: &Type) -> Result<Value, ConversionError> {
+pub(super) fn convert(
+    rules: &dyn Rules,
+    substituted: Value,
+    wanted: &Type,
+) -> Result<Value, ConversionError> {
     match substituted {
         Value::Text(text) => parse(rules, &text, wanted),
         _ if *wanted == Type::Any && substituted.is_simple() => Ok(substituted),

@@ -14,7 +14,6 @@ use crate::wire::Item;
 
 impl Session<'_> {
     pub(super) fn answer(&mut self, life: &Rc<Life>, question: Question) -> Outcome {
-        let mut wanted = Type::Any;
         let answer = match question {
             Question::Arguments(_) => {
                 return Err(self.crew.expel(life, "a question about arguments outside a step"));
@@ -28,9 +27,9 @@ impl Session<'_> {
                 OnDemand { session: self, destination: Some(life), by_reference: true }
                     .substitute(&as_item(&text)?)?
             }
-            Question::Convert(value, declared) => {
-                wanted = declared;
-                value
+            Question::Convert(value, wanted) => {
+                return super::arguments::convert(&*self.settings.rules, value, &wanted)
+                    .map_err(|error| Exception::new(error.to_string()));
             }
             Question::Render(value) => value::text(&value).into_owned().into(),
             Question::Imports(()) => Value::Array(
@@ -43,7 +42,7 @@ impl Session<'_> {
             ),
             Question::Execute(words) => self.execute_nested(&words)?,
         };
-        value::convert(&answer, &wanted).map_err(|error| Exception::new(error.to_string()))
+        value::convert(&answer, &Type::Any).map_err(|error| Exception::new(error.to_string()))
     }
 
     fn pass_to(&mut self, life: &Rc<Life>, symbol: Option<Symbol>) -> Outcome {

@@ -43,6 +43,17 @@ struct Parts {
     /// explanation, so each follows in a message of its own.
     trailing_tags: Vec<(&'static str, String)>,
     trace: String,
+    form: Form,
+}
+
+/// How much of an exception FitNesse gets. A cell that expects one is compared with all of that.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Form {
+    #[default]
+    WithTrace,
+    Message,
+    /// The message without `message:<<…>>` around it.
+    Unwrapped,
 }
 
 impl Exception {
@@ -101,6 +112,11 @@ impl Exception {
         self
     }
 
+    pub fn in_form(mut self, form: Form) -> Self {
+        self.0.form = form;
+        self
+    }
+
     pub fn stop(&self) -> Option<Stop> {
         self.0.stop
     }
@@ -123,7 +139,7 @@ impl Exception {
 
     /// The result that FitNesse gets.
     pub fn to_result(&self) -> String {
-        let Parts { stop, leading_tag, message, trailing_tags, trace } = &*self.0;
+        let Parts { stop, leading_tag, message, trailing_tags, trace, form } = &*self.0;
         let mut result = String::with_capacity(96 + message.len().min(MAX_MESSAGE_BYTES));
         result.push_str("__EXCEPTION__:");
         match stop {
@@ -134,12 +150,15 @@ impl Exception {
             Some(Stop::IgnoreScriptTest) => return result + "IGNORE_SCRIPT_TEST:",
             Some(Stop::IgnoreAllTests) => return result + "IGNORE_ALL_TESTS:",
         }
+        if *form == Form::Unwrapped {
+            return result + &defuse(&shorten(message, MAX_MESSAGE_BYTES));
+        }
         push_message(&mut result, *leading_tag, message);
         for (tag, word) in trailing_tags {
             result.push(' ');
             push_message(&mut result, Some(tag), word);
         }
-        if !trace.is_empty() {
+        if *form == Form::WithTrace && !trace.is_empty() {
             result.push('\n');
             result.push_str(&defuse(&shorten(trace, MAX_TRACE_BYTES)));
         }

@@ -65,7 +65,7 @@ pub fn parse_hash_table(html: &str) -> Option<Vec<(String, String)>> {
 }
 
 /// Where the tables are that no other table holds.
-pub(super) fn outer_tables(text: &str) -> Vec<Range<usize>> {
+pub fn outer_tables(text: &str) -> Vec<Range<usize>> {
     let mut tables = Vec::new();
     if !text.contains('<') {
         return tables;

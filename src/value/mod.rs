@@ -19,5 +19,5 @@ pub use argument::{as_argument, convert, parse};
 pub use display::text;
 pub use error::ConversionError;
 pub use expression::{ExpressionError, Expressions, Scope};
-pub use hash_table::parse_hash_table;
+pub use hash_table::{outer_tables, parse_hash_table};
 pub use types::{takes_objects, type_name};

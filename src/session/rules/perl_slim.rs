@@ -2,18 +2,27 @@
 
 use std::cmp::Reverse;
 
-use bridge_protocol::{ClassName, Value};
+use bridge_protocol::{ClassName, Raised, Value};
+use html5gum::{Token, Tokenizer};
 
 use super::{Rules, spelling, under_imports};
-use crate::value::parse_hash_table;
+use crate::session::exception::{Exception, Form};
+use crate::value::{outer_tables, parse_hash_table};
+
+/// The tag from which the worker builds an `HTML::Element`.
+const MARKUP: u64 = 0;
 
 pub struct PerlSlim;
 
 impl Rules for PerlSlim {
     /// Longest first, and the newest of equals.
     fn import_order<'i>(&self, imports: &'i [String]) -> Vec<&'i str> {
-        let mut ordered: Vec<_> = imports.iter().rev().map(String::as_str).collect();
-        ordered.sort_by_key(|import| Reverse(import.len()));
+        // FitNesse adds a link to an import that looks like the name of a page.
+        let unlinked = |import: &'i String| import.split("<a title=").next().unwrap_or_default();
+        let mut ordered: Vec<_> = imports.iter().rev().map(unlinked).collect();
+        let length =
+            |import: &str| import.replace('.', "::").replace(char::is_whitespace, "").len();
+        ordered.sort_by_cached_key(|import| Reverse(length(import)));
         ordered
     }
 
@@ -46,14 +55,49 @@ impl Rules for PerlSlim {
         false
     }
 
+    /// A table of keys and values becomes a map, even amid other text.
     fn read_argument(&self, text: &str) -> Option<Value> {
-        let entries = parse_hash_table(text)?.into_iter();
-        Some(Value::Map(
-            entries.map(|(key, value)| (key.trim().into(), value.trim().into())).collect(),
-        ))
+        let [table] = &outer_tables(text)[..] else { return None };
+        // Escaped once more, the cells come back as HTML, where markup and text still differ.
+        let cells = parse_hash_table(&text[table.clone()].replace('&', "&amp;"))?;
+        let entries = cells.iter().map(|(key, value)| match (node(key)?, node(value)?) {
+            (Value::Wrapped(..), Value::Wrapped(..)) => None,
+            entry => Some(entry),
+        });
+        entries.collect::<Option<_>>().map(Value::Map)
     }
 
-    fn refers_ahead(&self) -> bool {
-        false
+    /// The worker gives a type only to a message that goes unwrapped.
+    fn exception(&self, mut raised: Raised) -> Exception {
+        // This is how an `AUTOLOAD` declines one of FitNesse's optional calls.
+        if let Some(rest) = raised.message.strip_prefix("message:<<NO_METHOD_IN_CLASS ")
+            && let Some((detail, _)) = rest.rsplit_once(">>")
+        {
+            return Exception::no_method(detail.to_owned());
+        }
+        let form = if raised.type_name.take().is_some() { Form::Unwrapped } else { Form::Message };
+        Exception::from_fixture(raised).in_form(form)
     }
+}
+
+/// What a cell holds, if that is text alone or one element other than a table.
+fn node(html: &str) -> Option<Value> {
+    let html = html.trim();
+    if !html.contains(['<', '&']) {
+        return (!html.is_empty()).then(|| html.into());
+    }
+    let (mut text, mut has_markup) = (String::new(), false);
+    for token in Tokenizer::new(html).flatten() {
+        match token {
+            Token::String(part) => text.push_str(&String::from_utf8_lossy(&part)),
+            Token::StartTag(tag) if *tag.name == b"table" => return None,
+            Token::StartTag(_) => has_markup = true,
+            _ => {}
+        }
+    }
+    if !has_markup {
+        return Some(text.trim().into());
+    }
+    (html.starts_with('<') && html.ends_with('>'))
+        .then(|| Value::Wrapped(MARKUP, Box::new(html.into())))
 }

@@ -26,7 +26,7 @@ sub replace_symbols ($text)           { return $executor->replace_symbols($text)
 sub add_converter    ( $type, $converter ) { return $executor->add_converter( $type, $converter ) }
 sub get_converter    ($type)               { return $executor->get_converter($type) }
 sub remove_converter ($type)               { return $executor->remove_converter($type) }
-sub reset_converters ()                    { return $executor->reset_converters }
+sub reset_converters () { return $executor->reset_converters }
 
 sub stop_test          ( $why = '' ) { return SlimBridge::StopTest->throw($why) }
 sub stop_suite         ( $why = '' ) { return SlimBridge::StopSuite->throw($why) }

@@ -7,8 +7,10 @@ no warnings 'recursion';
 use SlimBridge::Modules;
 use SlimBridge::Session;
 
-# For each tag of a `wrapped` type, the sub that builds the argument.
-my ( @builders, %tag_of );
+# For each tag of a `wrapped` type, the sub that builds the argument. Tag 0 is for what the front
+# end's share of the rules has read.
+my @builders = sub ($value) { $SlimBridge::Session::RULES->read_by_front_end($value) };
+my %tag_of;
 
 my %DECODER_OF = (
     ref     => sub ($handle) { $SlimBridge::Session::OBJECTS{$handle} },
@@ -18,7 +20,8 @@ my %DECODER_OF = (
         my %hash;
         for my $entry (@$entries) {
             my ( $key, $value ) = @$entry;
-            $hash{ ( ref $key ? decode($key) : $key ) // 'null' } = ref $value ? decode($value) : $value;
+            $hash{ ( ref $key ? decode($key) : $key ) // 'null' }
+                = ref $value ? decode($value) : $value;
         }
         \%hash;
     },
@@ -50,8 +53,8 @@ sub for_call ( $encoded, $prepared_for, $invocant, $name, $signature ) {
     for my $argument (@$encoded) {
         $position++;
         next if ref $argument ne 'HASH' || !exists $argument->{ref};
-        ( $kept[$position] ) = my @fitted = $SlimBridge::Session::RULES->fit(
-            $SlimBridge::Session::OBJECTS{ $argument->{ref} },
+        ( $kept[$position] ) = my @fitted
+            = $SlimBridge::Session::RULES->fit( $SlimBridge::Session::OBJECTS{ $argument->{ref} },
             $types->[$position] );
         push @unfit, 0 + $position if !@fitted;
     }
@@ -59,11 +62,18 @@ sub for_call ( $encoded, $prepared_for, $invocant, $name, $signature ) {
     if ( @unfit || ( $prepared_for // -1 ) != $id ) {
         my @names = SlimBridge::Modules::load('SlimBridge::Subs')->can('parameter_names')
             ->( $invocant->can($name) // () );
-        my @parameters = map { [ $names[$_] // '' . ( $_ + 1 ), $types->[$_] ? $types->[$_]{protocol} : 'any' ] }
+        my @parameters
+            = map { [ $names[$_] // '' . ( $_ + 1 ), $types->[$_] ? $types->[$_]{protocol} : 'any' ] }
             keys @$encoded;
         my $method = ( ref $invocant || $invocant ) . "::$name";
-        $encoded = SlimBridge::Session::ask( arguments =>
-                { signature => 0 + $id, method => $method, parameters => \@parameters, unfit => \@unfit } );
+        $encoded = SlimBridge::Session::ask(
+            arguments => {
+                signature  => 0 + $id,
+                method     => $method,
+                parameters => \@parameters,
+                unfit      => \@unfit
+            }
+        );
     }
     my @arguments;
     for my $argument (@$encoded) {

@@ -40,12 +40,12 @@ sub resolve ($candidates) {
 sub _load ( $package, @folders ) {
     my $file = SlimBridge::Modules::file_of($package);
     my ($folder) = grep { !ref && -f "$_/$file" } @folders or return;
-    load_file( $folder, $file );
+    _load_file( $folder, $file );
     return "$folder/$file";
 }
 
 # Perl tells why a file is broken only once, so the outcome is remembered.
-sub load_file ( $folder, $file ) {
+sub _load_file ( $folder, $file ) {
     my ($error) = ( $outcome_of{"$folder/$file"} //= [ _require( "$folder/$file", $file ) ] )->@*;
     die $error if defined $error;
     return;

@@ -14,7 +14,8 @@ sub new ($class) { return bless {}, $class }
 
 sub add_converter ( $self, $type, $converter ) {
     die "The converter for $type must be an object or class with from_string and to_string.\n"
-        if !UNIVERSAL::can( $converter, 'from_string' ) && !UNIVERSAL::can( $converter, 'to_string' );
+        if !UNIVERSAL::can( $converter, 'from_string' )
+        && !UNIVERSAL::can( $converter, 'to_string' );
     $converter->set_registry($self) if $converter->can('set_registry');
     $SlimBridge::Session::CONVERTERS{ SlimBridge::Types::canonical($type) } = $converter;
     %SlimBridge::Session::SIGNATURES = ();
@@ -38,8 +39,10 @@ sub get_converter ( $self, $name ) {
     return $added if $added;
     my $type      = $SlimBridge::Session::RULES->types->named($name);
     my $is_object = ref $type->{protocol} && $type->{protocol}{object};
-    return $is_object ? undef : bless { type => $type }, 'SlimBridge::Converters::BuiltIn';
+    return $is_object ? undef : built_in($type);
 }
+
+sub built_in ($type) { return bless { type => $type }, 'SlimBridge::Converters::BuiltIn' }
 
 sub element_to_string ( $self, $value ) {
     return _text( SlimBridge::Results::encode_by_own_type($value) );

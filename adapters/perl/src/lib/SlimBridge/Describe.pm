@@ -39,15 +39,19 @@ sub survey () {
                     grep { $_->can('new') } $package, _inner_packages( $package, $folder );
             }
         ) // next;
-        push @errors, { source => "$folder/$file", message => SlimBridge::Failure::summary($error) };
+        push @errors,
+            { source => "$folder/$file", message => SlimBridge::Failure::summary($error) };
     }
     return ( classes => \@classes, errors => \@errors );
 }
 
 # The packages below this one that have no file of their own.
 sub _inner_packages ( $package, $folder ) {
-    my @inner = map { /\A(\w+)::\z/ ? "${package}::$1" : () } sort keys SlimBridge::Classes::stash($package)->%*;
-    return grep { my $file = SlimBridge::Modules::file_of($_); !$INC{$file} && !-f "$folder/$file" } @inner;
+    my @inner = map { /\A(\w+)::\z/ ? "${package}::$1" : () }
+        sort keys SlimBridge::Classes::stash($package)->%*;
+    return
+        grep { my $file = SlimBridge::Modules::file_of($_); !$INC{$file} && !-f "$folder/$file" }
+        @inner;
 }
 
 # A [folder, file] for each module under the paths, from the first `$limit` entries.
@@ -60,7 +64,7 @@ sub _modules ($limit) {
         next if $visited{ join ':', $folder, ( stat $listing )[ 0, 1 ] }++;
         for my $entry ( sort grep {/\A[\w\x80-\xff]+(?:[.]pm)?\z/} readdir $listing ) {
             $limit--;
-            push @modules, [ $folder, "$prefix$entry" ] if $entry =~ /[.]pm\z/;
+            push @modules, [ $folder, "$prefix$entry" ]  if $entry =~ /[.]pm\z/;
             push @pending, [ $folder, "$prefix$entry/" ] if -d "$folder/$prefix$entry";
         }
     }
@@ -87,8 +91,10 @@ sub _class ( $invocant, $docs = {} ) {
     return {
         name        => $class,
         doc         => $docs->{$class},
-        constructor => $class->can('new') ? _method( $class, 'new', $docs->{"${class}::new"} ) : undef,
-        methods     => [ map { _method( $invocant, $_, $docs->{"${class}::$_"} ) } @methods ],
+        constructor => $class->can('new')
+        ? _method( $class, 'new', $docs->{"${class}::new"} )
+        : undef,
+        methods => [ map { _method( $invocant, $_, $docs->{"${class}::$_"} ) } @methods ],
     };
 }
 
@@ -100,10 +106,11 @@ sub _method ( $invocant, $name, $doc ) {
     # Without an instance, `slim_method_signature` gets the class, which it may not expect.
     my $declared;
     SlimBridge::Guard::attempt( sub { $declared = _declaration( $invocant, $name ) } );
-    my %declared = ref $declared eq 'HASH'              ? %$declared                : ();
+    my %declared = ref $declared eq 'HASH'              ? %$declared            : ();
     my $types    = ref $declared{parameters} eq 'ARRAY' ? $declared{parameters} : undef;
     @arity = ( 0 + @$types ) x 2 if $types;
-    my @parameters = map { [ ( $names[$_] // 'argument' . ( $_ + 1 ) ) =~ s/\A\$//r, $types && $types->[$_] ] }
+    my @parameters
+        = map { [ ( $names[$_] // 'argument' . ( $_ + 1 ) ) =~ s/\A\$//r, $types && $types->[$_] ] }
         keys @{ $types // \@names };
     return {
         name       => $name,
@@ -132,7 +139,7 @@ sub _docs ($path) {
             $docs{$package} //= $1 if $follows_package;
             next;
         }
-        $docs{ $package = $1 } //= $comment if $line =~ /\A\s*package\s+([\w:]+)/;
+        $docs{ $package = $1 }  //= $comment if $line =~ /\A\s*package\s+([\w:]+)/;
         $docs{"${package}::$1"} //= $comment if $line =~ /\A\s*sub\s+(\w+)/;
         $follows_package = $line =~ /\A\s*package\s/ if $line =~ /\S/;
         undef $comment;

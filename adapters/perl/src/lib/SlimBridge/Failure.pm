@@ -9,7 +9,7 @@ use SlimBridge::Guard;
 use SlimBridge::Modules;
 use SlimBridge::Session;
 
-my $ADAPTER = __FILE__ =~ s{lib/SlimBridge/Failure[.]pm\z}{}r;
+my $ADAPTER  = __FILE__ =~ s{lib/SlimBridge/Failure[.]pm\z}{}r;
 my $OWN_FILE = qr{\Q$ADAPTER\E(?:lib/\S+[.]pm|\w+[.]pl)};
 my $STOP     = qr/StopTest|StopSuite|IgnoreScriptTest|IgnoreAllTests/;
 
@@ -19,17 +19,21 @@ $MAX_TEXT = $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4
     if $MAX_TEXT > $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4;
 
 # Gives the frame, and the kind of stop if it is one.
-sub reply ( $id, $error ) {
+sub reply ( $id, $error, $purpose = 'value' ) {
     my ( $trace, $location ) = _trace($error);
     my ( $type, $message, $stop );
 
     # An exception object's own code may fail too.
     if ( !ref $error ) {
-        ( $type, $message, $stop ) = $SlimBridge::Session::RULES->failure($error);
+        ( $type, $message, $stop ) = $SlimBridge::Session::RULES->failure( $error, $purpose );
     }
     elsif (
         defined SlimBridge::Guard::attempt(
-            sub { ( $type, $message, $stop ) = $SlimBridge::Session::RULES->failure($error) } )
+            sub {
+                ( $type, $message, $stop )
+                    = $SlimBridge::Session::RULES->failure( $error, $purpose );
+            }
+        )
         )
     {
         ( $type, $message ) = ( ref $error, 'The exception failed to give its text.' );
@@ -92,7 +96,7 @@ sub _trace ($error) {
     my ( $trace, $location ) = '';
     while ( my $caller = shift @callers ) {
         my ( $file, $line ) = @$caller;
-        next if index( $file, $ADAPTER ) == 0;
+        next if index( $file, $ADAPTER ) == 0 || substr( $file, -8 ) eq '/Carp.pm';
         $location //= "$file:$line";
         my $sub = @callers ? $callers[0][2] : '';
         utf8::encode($sub) if utf8::is_utf8($sub);

@@ -30,7 +30,7 @@ sub install () {
     $is_serving = 1;
     no warnings 'once';
     *CORE::GLOBAL::exit = \&_exit_or_abandon;
-    $SIG{__DIE__}  = \&_note_callers;
+    $SIG{__DIE__} = \&_note_callers;
     SlimBridge::Output::install();
     tidy();
     return;

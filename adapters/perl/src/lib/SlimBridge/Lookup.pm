@@ -48,8 +48,8 @@ sub find ( $places, $names, $count ) {
 # The object or class at a place, if there is one.
 sub invocant ( $kind, $target ) {
     return scalar SlimBridge::Classes::resolve($target) if $kind eq 'new' || $kind eq 'static';
-    return scalar _system_under_test($target)           if $kind eq 'sut' || $kind eq 'sut_fallback';
-    return if $kind ne 'object' && $kind ne 'object_fallback';
+    return scalar _system_under_test($target) if $kind eq 'sut' || $kind eq 'sut_fallback';
+    return                                    if $kind ne 'object' && $kind ne 'object_fallback';
     my $object = $SlimBridge::Session::OBJECTS{$target};
     return builtin::blessed($object) ? $object : undef;
 }

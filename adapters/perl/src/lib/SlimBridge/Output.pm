@@ -63,9 +63,9 @@ sub FILENO ($self) { return fileno $self->[0] }
 sub OPEN    { unshift @_, shift->_give_back; goto &CORE::open }
 sub BINMODE { unshift @_, shift->_give_back; goto &CORE::binmode }
 
-sub CLOSE ($self)          { return close $self->_give_back }
-sub EOF   ( $self, @ )     { return eof $self->[0] }
-sub TELL  ($self)          { return tell $self->[0] }
+sub CLOSE ($self)           { return close $self->_give_back }
+sub EOF   ( $self, @ )      { return eof $self->[0] }
+sub TELL  ($self)           { return tell $self->[0] }
 sub SEEK  ( $self, @where ) { return seek $self->[0], $where[0], $where[1] }
 
 sub _give_back ($self) {

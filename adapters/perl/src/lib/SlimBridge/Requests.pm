@@ -28,7 +28,7 @@ sub serve ( $name, $request ) {
 sub _show ($request) {
     my $object = $SlimBridge::Session::OBJECTS{ $request->{handle} };
     my $type   = $SlimBridge::Session::DECLARED_TYPES{ $request->{handle} };
-    my $value  = $SlimBridge::Session::RULES->result( $object, $type, 'value' );
+    my $value  = $SlimBridge::Session::RULES->result( $object, $type, 'value', 0 );
     return ( returned => [ $request->{id}, $value, undef ] );
 }
 

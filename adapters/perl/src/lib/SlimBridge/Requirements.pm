@@ -11,10 +11,8 @@ sub _refuse {
 }
 
 if ( $] < 5.036 ) {
-    _refuse(
-        "slim-bridge needs Perl 5.36 or newer, but $^X is version $].",
-        'Install one with `perlbrew install --switch stable`, or name one with --perl-command.'
-    );
+    _refuse( "slim-bridge needs Perl 5.36 or newer, but $^X is version $].",
+        'Install one with `perlbrew install --switch stable`, or name one with --perl-command.' );
 }
 
 # The library would load its booleans on first sight, when fixture folders are in @INC.

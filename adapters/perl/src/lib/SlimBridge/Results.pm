@@ -27,17 +27,24 @@ sub encode ($value) {
 
 # As `encode`, unless a fixture has added a converter for the kind of value that this is.
 sub encode_by_own_type ($value) {
-    my $converter = %SlimBridge::Session::CONVERTERS && _converter_for($value);
+    my $converter = converter_for($value);
     return encode( $converter ? scalar $converter->to_string($value) : $value );
 }
 
-sub _converter_for ($value) {
-    my $kind = ref $value or return;
+# As `encode`, but an array travels as a SLiM list.
+sub slim_list ($value) {
+    my $encoded = encode($value);
+    return ref $encoded eq 'ARRAY' ? { list => $encoded } : $encoded;
+}
+
+sub converter_for ($value) {
+    my $kind = %SlimBridge::Session::CONVERTERS && ref $value or return;
     my @names
-        = builtin::blessed($value) ? SlimBridge::Modules::load('mro')->can('get_linear_isa')->($kind)->@*
-        : $kind eq 'ARRAY'         ? qw(List ArrayList)
-        : $kind eq 'HASH'          ? 'Map'
-        :                            ();
+        = builtin::blessed($value)
+        ? SlimBridge::Modules::load('mro')->can('get_linear_isa')->($kind)->@*
+        : $kind eq 'ARRAY' ? qw(List ArrayList)
+        : $kind eq 'HASH'  ? 'Map'
+        :                    ();
     return ( grep {$_} map { $SlimBridge::Session::CONVERTERS{$_} } @names )[0];
 }
 
@@ -48,8 +55,6 @@ sub _encode ( $value, $depth, $is_in_hash ) {
 
         # An overloaded operator is fixture code, and `$_` is an alias of our caller's item.
         local $_ = undef;
-        my $converter = %SlimBridge::Session::CONVERTERS && _converter_for($value);
-        return '' . ( $converter->to_string($value) // 'null' ) if $converter;
         return $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
     }
     _measure_root() if ( $ROOM -= $CONTAINER_BYTES ) < 0 || ++$depth > $MAX_DEPTH;
@@ -58,7 +63,10 @@ sub _encode ( $value, $depth, $is_in_hash ) {
     no warnings 'uninitialized';
     return [
         map {
-            ref || !defined || builtin::is_bool($_) || ( $ROOM -= 8 + length ) < 0
+                   ref
+                || !defined
+                || builtin::is_bool($_)
+                || ( $ROOM -= 8 + length ) < 0
                 ? _encode( $_, $depth, $is_in_hash )
                 : "$_"
         } @$value
@@ -70,7 +78,9 @@ sub _encode ( $value, $depth, $is_in_hash ) {
         push @entries,
             [
             $key,
-            ref $item || !defined $item || builtin::is_bool($item)
+            ref $item
+                || !defined $item
+                || builtin::is_bool($item)
                 || ( $ROOM -= 8 + length($key) + length $item ) < 0
             ? _encode( $item, $depth, 1 )
             : "$item"
@@ -97,7 +107,8 @@ sub _measure ( $value, $depth, $known ) {
     my $kind = ref $value;
     return ( 1 + ( $kind ? 0 : length $value // 0 ), 0 ) if $kind ne 'ARRAY' && $kind ne 'HASH';
     my $address = builtin::refaddr($value);
-    die "The result is cyclic: it contains itself.\n" if exists $known->{$address} && !$known->{$address};
+    die "The result is cyclic: it contains itself.\n"
+        if exists $known->{$address} && !$known->{$address};
     my $size = $known->{$address};
     die "The result is nested more than $MAX_DEPTH levels deep.\n"
         if $depth + ( $size ? $size->[1] - 1 : 0 ) > $MAX_DEPTH;

@@ -56,8 +56,8 @@ sub fit ( $self, $value, $type ) {
 }
 
 # A method's result as a protocol value. `$type` is its declared type, if it has one.
-sub result ( $self, $value, $type, $purpose ) {
-    return $type->{encode}->($value) if $type;
+sub result ( $self, $value, $type, $purpose, $is_kept ) {
+    return $type->{encode}->($value)         if $type;
     return defined $value ? "$value" : undef if !ref $value && !builtin::is_bool($value);
     state $loaded = SlimBridge::Modules::load('SlimBridge::Results');
     return $self->{wants_list}{$purpose}
@@ -69,7 +69,9 @@ sub result ( $self, $value, $type, $purpose ) {
 sub leaf ( $self, $value, $is_in_hash ) {
     return SlimBridge::Results::truth($value) if !ref $value;
     if ( builtin::blessed($value) ) {
-        return { date => $value->ymd } if $value isa SlimBridge::Date;
+        my $converter = SlimBridge::Results::converter_for($value);
+        return '' . ( $converter->to_string($value) // 'null' ) if $converter;
+        return { date => $value->ymd }                          if $value isa SlimBridge::Date;
         return SlimBridge::Results::truth($value)
             if $value isa JSON::PP::Boolean || $value isa boolean;
     }
@@ -87,11 +89,12 @@ sub symbol ( $self, $value, $encoded, $type ) {
     return ( $value, 'number' ) if builtin::created_as_number($value) && $value != $encoded;
 
     # The front end may pass its own copy instead, so this one must be the same.
-    utf8::decode($encoded) if builtin::created_as_string($encoded) && !utf8::is_utf8($encoded);
+    utf8::decode($encoded)
+        if defined $encoded && !builtin::created_as_number($encoded) && !utf8::is_utf8($encoded);
     return ( $encoded, undef );
 }
 
 # The `type`, `message` and `stop` of a `raised` reply.
-sub failure ( $self, $error ) { return SlimBridge::Failure::explain($error) }
+sub failure ( $self, $error, $purpose ) { return SlimBridge::Failure::explain($error) }
 
 1;

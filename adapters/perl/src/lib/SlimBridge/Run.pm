@@ -41,17 +41,23 @@ sub run ($run) {
             while ( !$SlimBridge::Guard::IN_FIXTURE && ( $step = shift @$steps ) ) {
                 $SlimBridge::Guard::IN_FIXTURE = 1;
                 if (    $invocant = ( $lookup = $lookups->[ $step->[1] ] )->[5]
-                    and $method = $invocant->can( $name = $lookup->[1][0] )
+                    and $method
+                    = $invocant->can( $name = $lookup->[1][0] )
                     || $invocant->can( $name = $lookup->[1][1] // $name )
                     and $lookup->[2] == (
-                        ( $signature = $invocant->can('slim_method_signature')
-                                && SlimBridge::Lookup::declared_signature( $invocant, $name ) )
-                        && $signature->{id} ) )
+                        (   $signature
+                                = $invocant->can('slim_method_signature')
+                                && SlimBridge::Lookup::declared_signature( $invocant, $name )
+                        )
+                            && $signature->{id}
+                    )
+                    )
                 {
                     my $value = $invocant->$method(
-                        $step->[3]->$*
+                          $step->[3]->$*
                         ? $step->[2]->@*
-                        : _arguments( $step, $lookup, $invocant, $name, $signature ) );
+                        : _arguments( $step, $lookup, $invocant, $name, $signature )
+                    );
                     if (   ref $value
                         || builtin::is_bool($value)
                         || $step->[4]
@@ -73,8 +79,8 @@ sub run ($run) {
                 $room = _checkpoint($message) if ( $room -= 4 + length $message ) < 0 || !@$steps;
 
                 # One statement, so that a signal finds the step either open or answered.
-                ( $SlimBridge::Channel::UNWRITTEN, $SlimBridge::Guard::IN_FIXTURE )
-                    = pack 'N/a*', $message;
+                ( $SlimBridge::Channel::UNWRITTEN, $SlimBridge::Guard::IN_FIXTURE ) = pack 'N/a*',
+                    $message;
                 substr $SlimBridge::Channel::UNWRITTEN, 0,
                     syswrite( $SlimBridge::Channel::REPLIES, $SlimBridge::Channel::UNWRITTEN ), '';
                 SlimBridge::Channel::send_frame() if length $SlimBridge::Channel::UNWRITTEN;
@@ -108,14 +114,16 @@ sub _take ( $step, $lookup, $found ) {
     return _returned( $step, $lookup, _whole( $purpose, $invocant->$method(@arguments) ), undef )
         if $SlimBridge::Session::RULES->{wants_list}{$purpose};
     $lookup->[5] = $SlimBridge::Session::OBJECTS{ $lookup->[0][0][1] }
-        if $is_prepared && $lookup->[0][0][0] eq 'object' && builtin::blessed(
-        $SlimBridge::Session::OBJECTS{ $lookup->[0][0][1] } );
+        if $is_prepared
+        && $lookup->[0][0][0] eq 'object'
+        && builtin::blessed( $SlimBridge::Session::OBJECTS{ $lookup->[0][0][1] } );
     return _returned( $step, $lookup, scalar $invocant->$method(@arguments), $signature );
 }
 
 sub _arguments ( $step, $lookup, $invocant, $name, $signature ) {
     state $loaded = SlimBridge::Modules::load('SlimBridge::Arguments');
-    return SlimBridge::Arguments::for_call( $step->[2], $lookup->[2], $invocant, $name, $signature );
+    return SlimBridge::Arguments::for_call( $step->[2], $lookup->[2], $invocant, $name,
+        $signature );
 }
 
 # What a sub returned in list context. A bare `return` is a query's "no rows", and a table's "null".
@@ -134,10 +142,11 @@ sub _made ( $step, $class, $name, $object ) {
 }
 
 sub _returned ( $step, $lookup, $value, $signature ) {
-    my ( $rules, $type ) = ( $SlimBridge::Session::RULES, $signature && $signature->{returns} );
-    my ( $encoded, $class ) = $rules->result( $value, $type, $lookup->[3] );
+    my ( $rules,   $type )  = ( $SlimBridge::Session::RULES, $signature && $signature->{returns} );
+    my ( $encoded, $class ) = $rules->result( $value, $type, $lookup->[3], $step->[4] );
     if ( my $handle = $step->[4] ) {
-        ( $SlimBridge::Session::OBJECTS{$handle}, $class ) = $rules->symbol( $value, $encoded, $type );
+        ( $SlimBridge::Session::OBJECTS{$handle}, $class )
+            = $rules->symbol( $value, $encoded, $type );
         $SlimBridge::Session::DECLARED_TYPES{$handle} = $type if $type && $class;
     }
     return $packer->pack( { returned => [ $step->[0], $encoded, $class ] } );
@@ -170,7 +179,7 @@ sub _recover ( $step, $lookup, $method, $exception, $room ) {
         return $room;
     }
     state $loaded = SlimBridge::Modules::load('SlimBridge::Failure');
-    my ( $frame, $stop ) = SlimBridge::Failure::reply( $step->[0], $error );
+    my ( $frame, $stop ) = SlimBridge::Failure::reply( $step->[0], $error, $lookup->[3] );
     @$steps = ()              if $stop                          || $step->[4];
     $room   = _checkpoint('') if ( $room -= length $frame ) < 0 || !@$steps;
     SlimBridge::Channel::send_frame($frame);

@@ -21,11 +21,13 @@ sub compile ( $class, $declared ) {
 
 sub _compile ( $class, $declared ) {
     _reject($class) if grep { $_ ne 'parameters' && $_ ne 'return' } keys %$declared;
-    my $types   = $SlimBridge::Session::RULES->types;
-    my $enums   = $class->can('slim_enum_types') && $class->slim_enum_types || {};
-    my $returns = defined $declared->{return} ? $types->named( $declared->{return}, $enums ) : undef;
-    my %signature = ( id => 0, returns => $returns, converts_result => $returns && !$returns->{is_text} );
-    my $names     = $declared->{parameters} or return \%signature;
+    my $types = $SlimBridge::Session::RULES->types;
+    my $enums = $class->can('slim_enum_types') && $class->slim_enum_types || {};
+    my $returns
+        = defined $declared->{return} ? $types->named( $declared->{return}, $enums ) : undef;
+    my %signature
+        = ( id => 0, returns => $returns, converts_result => $returns && !$returns->{is_text} );
+    my $names = $declared->{parameters} or return \%signature;
 
     my @parameters = map { $types->named( $_ // 'Object', $enums ) } @$names;
     my $key        = $SlimBridge::Channel::PACKER->pack( [ map { $_->{protocol} } @parameters ] );

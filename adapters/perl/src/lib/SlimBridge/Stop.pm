@@ -12,6 +12,6 @@ use overload '""' => sub ( $self, @ ) { $self->message }, bool => sub (@) {1}, f
 
 sub new     ( $class, $message = '' ) { return bless { message => $message }, $class }
 sub throw   ( $class, $message = '' ) { die $class->new($message) }
-sub message ($self)                   { return $self->{message} }
+sub message ($self) { return $self->{message} }
 
 1;

@@ -25,12 +25,14 @@ sub arity ($code) {
 # The names in the sub's signature, after the invocant.
 sub parameter_names ( $code = undef ) {
     return if !$code;
-    my $sub   = B::svref_2object($code);
+    my $sub = B::svref_2object($code);
     return if !${ $sub->START };
     my ($pad) = $sub->PADLIST->ARRAY;
     my ( @names, %seen );
     for ( my $op = $sub->START; $$op && !$seen{$$op}++; $op = $op->next ) {
-        push @names, $pad->ARRAYelt( $op->targ )->PV if $op->name eq 'argelem';
+        next if $op->name ne 'argelem';
+        my ($position) = $op->aux_list($sub);
+        $names[$position] = $pad->ARRAYelt( $op->targ )->PV;
     }
     shift @names if $sub->START->name ne 'methstart';
     return @names;

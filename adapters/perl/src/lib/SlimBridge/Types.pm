@@ -27,14 +27,13 @@ my %IS_LIST = map { $_ => 1 } qw(List Collection ArrayList LinkedList);
 # A type by its name in Java's style, such as `Map<String, List<int>>`.
 sub named ( $types, $name, $enums = {} ) {
     my ( $base, @parts ) = _parse($name);
-    my $converter = $SlimBridge::Session::CONVERTERS{ canonical($name) }
-        // $SlimBridge::Session::CONVERTERS{$base};
+    my ($converted) = grep { $SlimBridge::Session::CONVERTERS{$_} } canonical($name), $base;
     my $type
-        = $converter
-        ? $types->converted( $SlimBridge::Session::CONVERTERS{ canonical($name) } ? canonical($name) : $base )
+        = $converted
+        ? $types->converted($converted)
         : $types->built_in( $base, $enums, map { $types->named( $_, $enums ) } @parts );
     return $type if !$types->is_slim_list($name);
-    return { %$type, is_text => 0, encode => \&slim_list };
+    return { %$type, is_text => 0, encode => \&SlimBridge::Results::slim_list };
 }
 
 sub canonical ($name) { return $name =~ s/\bjava[.](?:lang|util|math|time)[.]|\s+//gr }
@@ -55,13 +54,8 @@ sub _parse ($name) {
 
 sub is_slim_list ( $types, $name ) { return canonical($name) eq 'List' }
 
-sub slim_list ($value) {
-    my $encoded = SlimBridge::Results::encode($value);
-    return ref $encoded eq 'ARRAY' ? { list => $encoded } : $encoded;
-}
-
 sub built_in ( $types, $name, $enums, @parts ) {
-    return $types->enum( $name, $enums->{$name} ) if $enums->{$name};
+    return $types->enum( $name, $enums->{$name} )            if $enums->{$name};
     return optional( $types->built_in( $BOXED{$name}, {} ) ) if $BOXED{$name};
     my ( $first, $second ) = map { $parts[$_] // $types->simple('Object') } 0, 1;
     return $types->sequence( list => $first ) if $name eq '[]' || $IS_LIST{$name};
@@ -72,17 +66,18 @@ sub built_in ( $types, $name, $enums, @parts ) {
 
 sub simple ( $types, $name ) {
     state %simple = (
-        Object        => { text_type('any')->%*,  fit => sub ($value) {$value} },
-        String        => { text_type('text')->%*, fit => \&_fit_text },
-        int           => _integer( 'int',  9 ),
-        long          => _integer( 'long', 18 ),
+        Object => { text_type('any')->%*, fit => sub ($value) {$value} },
+        String =>
+            { text_type('text')->%*, fit => sub ($value) { _is_text($value) ? "$value" : () } },
+        int           => _integer( 'int',     9 ),
+        long          => _integer( 'long',    18 ),
         BigInteger    => _integer( 'integer', 18 ),
         BigDecimal    => text_type('decimal'),
         char          => text_type('char'),
         LocalDate     => optional( text_type('date') ),
         LocalTime     => optional( text_type('time') ),
         LocalDateTime => optional( text_type('datetime') ),
-        void => { text_type('any')->%*, is_text => 0, encode => sub ($) { +{ void => undef } } },
+        void    => { text_type('any')->%*, is_text => 0, encode => sub ($) { +{ void => undef } } },
         boolean => {
             protocol => 'boolean',
             fit      => sub ($value) { builtin::is_bool($value) ? $value : () },
@@ -90,8 +85,11 @@ sub simple ( $types, $name ) {
         },
         double => {
             protocol => 'double',
-            fit      => sub ($value) { builtin::created_as_number($value) ? $value : () },
-            encode   => \&_double,
+            fit      => sub ($value) {
+                builtin::created_as_number($value)
+                    || _is_text($value) && $value =~ $NUMBER ? 0 + $value : ();
+            },
+            encode => \&_double,
         },
         Date => optional(
             {   protocol => wrapped( Date => 'date', \&_date ),
@@ -103,10 +101,8 @@ sub simple ( $types, $name ) {
     return $simple{$name};
 }
 
-sub is_plain ($value) { return !ref $value && !builtin::is_bool($value) }
-
-# A number's text depends on the type that it was returned as: a double's 7 is `7.0`.
-sub _fit_text ($value) { return builtin::created_as_string($value) ? $value : () }
+# A number that a symbol holds may have another text in a table, such as `7.0`.
+sub _is_text ($value) { return builtin::created_as_string($value) }
 
 sub text_type ($protocol) {
     return {
@@ -135,9 +131,10 @@ sub _integer ( $protocol, $digits ) {
     my $fitting = qr/\A-?[0-9]{1,$digits}\z/;
     return {
         text_type($protocol)->%*,
-        fit    => sub ($value) { is_plain($value) && $value =~ $fitting ? 0 + $value : () },
+        fit    => sub ($value) { _is_text($value) && $value =~ $fitting ? 0 + $value : () },
         encode => sub ($value) {
-            SlimBridge::Results::encode_by_own_type( builtin::is_bool($value) ? 0 + $value : $value );
+            SlimBridge::Results::encode_by_own_type(
+                builtin::is_bool($value) ? 0 + $value : $value );
         },
     };
 }
@@ -169,13 +166,17 @@ sub object ( $types, $name ) {
 # A type that a fixture's own converter reads and writes.
 sub converted ( $types, $name ) {
     my $converters = \%SlimBridge::Session::CONVERTERS;
+    my $converter  = $converters->{$name};
+
+    # This sub outlives the converter, should another take its name.
     my $read = sub ($text) { ref $text ? $text : $converters->{$name}->from_string($text) };
-    my $converter = $converters->{$name};
     return {
         protocol => wrapped( "converter $name", $types->simple('String')->{protocol}, $read ),
         fit      => sub ($value) { ref $value ? $value : () },
         encode   => sub ($value) {
-            defined $value ? SlimBridge::Results::encode( scalar $converter->to_string($value) ) : undef;
+            defined $value
+                ? SlimBridge::Results::encode( scalar $converter->to_string($value) )
+                : undef;
         },
     };
 }
@@ -193,7 +194,7 @@ sub sequence ( $types, $kind, $item ) {
         encode => sub ($value) {
             $value = [ keys %$value ] if $kind eq 'set' && ref $value eq 'HASH';
             return SlimBridge::Results::encode_by_own_type($value)
-                if ref $value ne 'ARRAY' || $kind eq 'list' && $SlimBridge::Session::CONVERTERS{List};
+                if ref $value ne 'ARRAY' || SlimBridge::Results::converter_for($value);
             SlimBridge::Results::check_limits($value) if grep {ref} @$value;
             my @items;
             for my $member (@$value) { push @items, $item->{encode}->($member) }
@@ -215,12 +216,15 @@ sub _map ( $key, $item ) {
     return {
         protocol => { map => [ $key->{protocol}, $item->{protocol} ] },
         fit      => sub ($value) {
-            ref $value eq 'HASH' && _all_fit( $key, keys %$value ) && _all_fit( $item, values %$value )
+            ref $value eq 'HASH'
+                && _all_fit( $key,  keys %$value )
+                && _all_fit( $item, values %$value )
                 ? $value
                 : ();
         },
         encode => sub ($value) {
-            return SlimBridge::Results::encode_by_own_type($value) if ref $value ne 'HASH';
+            return SlimBridge::Results::encode_by_own_type($value)
+                if ref $value ne 'HASH' || SlimBridge::Results::converter_for($value);
             SlimBridge::Results::check_limits($value) if grep {ref} values %$value;
             my @entries;
             for my $name ( sort keys %$value ) {
@@ -232,7 +236,9 @@ sub _map ( $key, $item ) {
 }
 
 sub _all_fit ( $type, @values ) {
-    return !grep { defined && !( () = $type->{fit}->($_) ) } @values;
+    return !
+        grep { defined && !( () = $type->{fit}->( builtin::created_as_number($_) ? "$_" : $_ ) ) }
+        @values;
 }
 
 1;

@@ -1,0 +1,60 @@
+"""Builds small Perl fixtures for the tests of both Perl modes."""
+
+import textwrap
+
+from support.slim import message
+
+NEW = "sub new ($class, @arguments) { return bless { arguments => \\@arguments }, $class }\n"
+
+# Shows an argument's structure, and whether each scalar is text, a number or a boolean.
+DUMP = r"""
+sub dumped ($value) {
+    no warnings;
+    return 'undef' if !defined $value;
+    return $value ? 'TRUE' : 'FALSE' if builtin::is_bool($value);
+    return builtin::created_as_number($value) ? "$value" : "'$value'" if !ref $value;
+    return '(' . join( ' ', map { dumped($_) } @$value ) . ')' if ref $value eq 'ARRAY';
+    return '{' . join( ' ', map { "$_=" . dumped( $value->{$_} ) } sort keys %$value ) . '}'
+        if ref $value eq 'HASH';
+    return ref($value) . ':' . ( $value->can('as_text') ? $value->as_text : $value );
+}
+sub dump ($self, $value) { return dumped($value) }
+"""
+
+
+def package(name, body="", new=NEW):
+    return f"package {name}; use v5.36; use utf8;\n{textwrap.dedent(body)}\n{new}1;\n"
+
+
+def declaring(**signatures):
+    """A `slim_method_signature` for methods given as name=(parameter types, return type)."""
+
+    def entry(name, parameters, returns=None):
+        listed = "undef" if parameters is None else repr(list(parameters))
+        return f"{name} => {{ parameters => {listed}, return => {repr(returns or '')} || undef }}"
+
+    entries = ", ".join(entry(name, *signature) for name, signature in signatures.items())
+    return f"sub slim_method_signature ($, $name) {{ return {{ {entries} }}->{{$name}} }}\n"
+
+
+def hash_table(**entries):
+    rows = "".join(
+        f'\t<tr class="hash_row">\n\t\t<td class="hash_key">{key}</td>\n'
+        f'\t\t<td class="hash_value">{value}</td>\n\t</tr>\n'
+        for key, value in entries.items()
+    )
+    return f'<table class="hash_table">\n{rows}</table>'
+
+
+class Error:
+    """Equals an exception whose cell shows all these words."""
+
+    def __init__(self, *words):
+        self.words = words
+
+    def __eq__(self, result):
+        is_exception = isinstance(result, str) and result.startswith("__EXCEPTION__:")
+        return is_exception and all(word in message(result) for word in self.words)
+
+    def __repr__(self):
+        return f"Error{self.words}"
