@@ -13,6 +13,7 @@ use nix::unistd::Pid;
 use crate::fault::Fault;
 use crate::link::{Link, WORDS_FD};
 use crate::report::{Ending, Report};
+use crate::request::Request;
 
 const RUNTIME: &str = include_str!("runtime.bash");
 const SCRIPT_FD: RawFd = 253;
@@ -26,6 +27,8 @@ const INTERRUPT_INTERVAL_MS: u8 = 100;
 pub struct Bash {
     child: Child,
     script: PipeWriter,
+    /// Of the next request. Bash counts along, from a start that no other bash has.
+    serial: u64,
 }
 
 impl Bash {
@@ -37,18 +40,23 @@ impl Bash {
         descriptors.push(FdMapping { parent_fd: their_script.into(), child_fd: SCRIPT_FD });
         let mut command = Command::new("bash");
         command.arg(SCRIPT).fd_mappings(descriptors).map_err(io::Error::other)?;
-        let mut bash = Bash { child: command.spawn().map_err(cannot_run)?, script };
-        let line = format!(
-            "exec {SCRIPT_FD}<&-;builtin read -rd '' -u{WORDS_FD};builtin eval \"$REPLY\";_slim_list"
+        let child = command.spawn().map_err(cannot_run)?;
+        let serial = u64::from(child.id()) << 32;
+        let mut bash = Bash { child, script, serial };
+        let code = format!(
+            "exec {SCRIPT_FD}<&-;_slim_serial={serial};\
+             builtin read -rd '' -u{WORDS_FD};builtin eval \"$REPLY\";_slim_list"
         );
-        let report = bash.exchange(link, &line, format!("{RUNTIME}\0").as_bytes())?;
+        let report =
+            bash.exchange(link, &Request::default().code(&code).file(RUNTIME.as_bytes()))?;
         Ok((bash, report))
     }
 
-    /// Runs a line of the adapter's own making, which finds any other text in `words`.
-    pub fn exchange(&mut self, link: &mut Link, line: &str, words: &[u8]) -> io::Result<Report> {
-        link.offer(words)?;
-        self.send(&format!("{line}\n_slim_done\n"))?;
+    pub fn exchange(&mut self, link: &mut Link, request: &Request) -> io::Result<Report> {
+        link.offer(&request.words)?;
+        link.inbox.expect(self.serial);
+        self.serial += 1;
+        self.send(&request.lines())?;
         self.await_report(link)
     }
 
@@ -58,7 +66,6 @@ impl Bash {
         while self.child.try_wait()?.is_none() && !link.is_interrupted() {
             link.wait(PollTimeout::NONE)?;
         }
-        link.inbox.discard();
         Ok(())
     }
 

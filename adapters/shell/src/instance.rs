@@ -9,8 +9,9 @@ use crate::bash::{Bash, is_runtime_function, syntax_error};
 use crate::fault::Fault;
 use crate::link::Link;
 use crate::report::{Ending, Report};
-use crate::script::{CLEAN_COPY, Script};
-use crate::text::{comment_above, opening_comment, read_lossy};
+use crate::request::Request;
+use crate::script::{CLEAN_COPY, Script, Source};
+use crate::text::{comment_above, ends_in_a_test, last_function, opening_comment, read_lossy};
 use crate::verdict::{Verdict, describe_death};
 
 pub const CONSTRUCTOR: &str = "new";
@@ -48,26 +49,42 @@ impl Instance {
         let mut instance = Instance { script, bash: Ok(bash), functions, inherited };
         instance.inherited = instance.locate(link, listed(&start))?;
 
-        let serial = link.inbox.next_serial();
-        let (count, file, words) = match source.was_clean {
-            true => {
-                let path = instance.script.path.as_os_str().as_bytes();
-                (1, "\"${_slim_words[1]}\"", [path, b"\0"].concat())
+        if let Err(fault) = instance.run_source(link, &source) {
+            instance.release(link);
+            return Err(fault);
+        }
+        Ok(instance)
+    }
+
+    fn run_source(&mut self, link: &mut Link, source: &Source) -> Result<(), Fault> {
+        let request = Request::default().code("builtin source ");
+        let request = match source.was_clean {
+            true => request.texts([self.script.path.as_os_str().as_bytes()])?,
+            false => request.code(CLEAN_COPY).file(&source.clean),
+        };
+        let subject = &format!("the loading of {}", self.script.class);
+        let report = self.exchange(link, subject, &request)?;
+        if self.bash.is_ok() {
+            self.list_functions(link)?;
+        }
+        let text = String::from_utf8_lossy(&source.clean);
+        let reached_the_end = last_function(&text).is_none_or(|last| self.functions.contains(last));
+        let verdict = Verdict { script: &self.script, subject, report };
+        let Err(fault) = verdict.of_loading(reached_the_end && ends_in_a_test(&text)) else {
+            return Ok(());
+        };
+        // What bash said went to the log, but the cause belongs in the cell.
+        for path in verdict.innermost_file().into_iter().chain([self.script.path.clone()]) {
+            let file = Script { path, class: String::new() };
+            let Ok(source) = file.read() else { continue };
+            if !source.was_clean && file.path != self.script.path {
+                return Err(file.refuse_unclean("which bash cannot read"));
             }
-            false => (0, CLEAN_COPY, source.clean.clone()),
-        };
-        let line = format!("_slim_begin {serial} {count};builtin source {file};_slim_loaded");
-        let subject = &format!("the loading of {}", instance.script.class);
-        let report = instance.exchange(link, subject, &line, &words)?;
-        let verdict = Verdict { script: &instance.script, subject, report };
-        let Err(fault) = verdict.of_loading() else {
-            instance.list_functions(link)?;
-            return Ok(instance);
-        };
-        let complaint = syntax_error(link, &source.clean)?
-            .map(|complaint| Fault::new(instance.script.with_real_path(&complaint)));
-        instance.release(link);
-        Err(complaint.unwrap_or(fault))
+            if let Some(complaint) = syntax_error(link, &source.clean)? {
+                return Err(Fault::new(file.with_real_path(&complaint)));
+            }
+        }
+        Err(fault)
     }
 
     pub fn has_constructor(&self) -> bool {
@@ -80,10 +97,14 @@ impl Instance {
         link: &mut Link,
         names: &'n [String],
     ) -> Result<Option<&'n str>, Fault> {
-        let mut names = names.iter().map(String::as_str).filter(|name| *name != CONSTRUCTOR);
+        let is_possible = |name: &&str| *name != CONSTRUCTOR && !name.contains('\0');
+        let mut names = names.iter().map(String::as_str).filter(is_possible);
         // Any call may have defined more. A lost instance keeps those that it had, so that a
         // lost library spoils only the calls that were its own.
-        if self.bash.is_ok() && !names.clone().any(|name| self.functions.contains(name)) {
+        if self.bash.is_ok()
+            && names.clone().next().is_some()
+            && !names.clone().any(|name| self.functions.contains(name))
+        {
             let report = self.inquire(link, "_slim_probe", names.clone().collect())?;
             self.adopt(link, &report)?;
         }
@@ -98,18 +119,15 @@ impl Instance {
         input: &Input,
         purpose: Purpose,
     ) -> Result<Option<Value>, Fault> {
-        let mut words = Vec::new();
-        push_word(&mut words, function)?;
-        input.arguments.iter().try_for_each(|argument| push_word(&mut words, argument))?;
-        for row in &input.rows {
-            push_word(&mut words, &row.len().to_string())?;
-            row.iter().try_for_each(|cell| push_word(&mut words, cell))?;
-        }
-        let line = format!("_slim_call {} {}", link.inbox.next_serial(), 1 + input.arguments.len());
-        let report = self.exchange(link, function, &line, &words)?;
-        if report.ending == Ending::Missing {
-            self.functions.remove(function);
-            return Ok(None);
+        // Without the check, a function that was unset would give way to a command of its name.
+        let request = Request::default().code("builtin declare -f +t --").texts([function])?;
+        let request = request.code("&&").texts([function])?.texts(&input.arguments)?;
+        let report = self.exchange(link, function, &request.table(&input.rows)?)?;
+        if report.ending == Ending::Abandoned && report.records.is_empty() {
+            self.list_functions(link)?;
+            if !self.functions.contains(function) {
+                return Ok(None);
+            }
         }
         Verdict { script: &self.script, subject: function, report }.of_call(purpose).map(Some)
     }
@@ -153,15 +171,14 @@ impl Instance {
         &mut self,
         link: &mut Link,
         subject: &str,
-        line: &str,
-        words: &[u8],
+        request: &Request,
     ) -> Result<Report, Fault> {
         let class = &self.script.class;
         let lost = |how: &str| {
             Fault::new(format!("This instance of {class} is lost: its bash {how}. Make a new one."))
         };
         let bash = self.bash.as_mut().map_err(|how| lost(how))?;
-        let report = bash.exchange(link, line, words)?;
+        let report = bash.exchange(link, request)?;
         if let Ending::Died(status) = report.ending {
             self.bash = Err(format!("{} during {subject}", describe_death(status)));
         }
@@ -170,9 +187,7 @@ impl Instance {
 
     /// Runs one of the runtime's functions that tell about the functions named.
     fn inquire(&mut self, link: &mut Link, how: &str, names: Vec<&str>) -> Result<Report, Fault> {
-        let names: Vec<_> = names.into_iter().filter(|name| !name.contains('\0')).collect();
-        let (line, words) = (format!("{how} {}", names.len()), names.join("\0") + "\0");
-        self.exchange(link, "the time between calls", &line, words.as_bytes())
+        self.exchange(link, "the time between calls", &Request::default().code(how).texts(names)?)
     }
 
     fn locate(
@@ -211,13 +226,4 @@ impl Instance {
 /// The functions that a report lists, less the adapter's own.
 fn listed(report: &Report) -> Vec<&str> {
     report.functions.lines().filter(|name| !is_runtime_function(name)).collect()
-}
-
-fn push_word(words: &mut Vec<u8>, text: &str) -> Result<(), Fault> {
-    if text.contains('\0') {
-        return Err(Fault::new("An argument has a NUL character, which bash cannot hold."));
-    }
-    words.extend(text.as_bytes());
-    words.push(0);
-    Ok(())
 }

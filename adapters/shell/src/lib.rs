@@ -8,6 +8,7 @@ mod front_end;
 mod instance;
 mod link;
 mod report;
+mod request;
 mod script;
 mod text;
 mod trace;

@@ -62,6 +62,9 @@ impl Link {
 
     /// Makes these bytes all that bash can read. It shares our position in the file.
     pub fn offer(&mut self, words: &[u8]) -> io::Result<()> {
+        if words.is_empty() && self.words_length == 0 {
+            return Ok(());
+        }
         if words.len() < self.words_length {
             self.words.set_len(words.len() as u64)?;
         }

@@ -5,7 +5,7 @@
 //!
 //! - `v`: part of a record, which is `KIND SERIAL COUNT` and then that many fields.
 //! - `f`: function names, one on each line.
-//! - `d`: `STATE STATUS`, which ends the report.
+//! - `d`: `STATUS FAILED`, which ends the report. `FAILED` is blank unless a command failed.
 
 use std::mem::take;
 use std::process::ExitStatus;
@@ -15,9 +15,8 @@ use bridge_protocol::Text;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     Status(u8),
-    /// The function no longer exists.
-    Missing,
-    /// Bash dropped the whole command, as it does after an error in an expansion.
+    /// No command failed, yet the status is not 0: bash dropped the line after an error in an
+    /// expansion, or the function to call was gone.
     Abandoned,
     Died(ExitStatus),
 }
@@ -47,7 +46,7 @@ pub struct Report {
 pub struct Inbox {
     limit: usize,
     /// Marks the present call's records, as a background job of an earlier one may still write.
-    serial: u32,
+    serial: u64,
     field: Vec<u8>,
     /// The record being read, whether it is the present call's, and how many fields it should have.
     open: Option<(Record, bool, usize)>,
@@ -63,9 +62,9 @@ impl Inbox {
         Inbox { limit, ..Inbox::default() }
     }
 
-    pub fn next_serial(&mut self) -> u32 {
-        self.serial = self.serial.wrapping_add(1);
-        self.serial
+    /// Starts on the report of another request.
+    pub fn expect(&mut self, serial: u64) {
+        *self = Inbox { serial, ..Inbox::new(self.limit) };
     }
 
     pub fn accept(&mut self, bytes: &[u8]) {
@@ -93,13 +92,7 @@ impl Inbox {
 
     pub fn take(&mut self, ending: Ending) -> Report {
         let (records, functions) = (take(&mut self.records), take(&mut self.functions));
-        let report = Report { ending, records, functions, flaw: self.flaw };
-        self.discard();
-        report
-    }
-
-    pub fn discard(&mut self) {
-        *self = Inbox { serial: self.serial, ..Inbox::new(self.limit) };
+        Report { ending, records, functions, flaw: self.flaw }
     }
 
     fn accept_field(&mut self, tag: u8, text: String) -> Option<()> {
@@ -108,9 +101,8 @@ impl Inbox {
             b'f' => self.functions = text,
             b'd' => {
                 self.ending = Some(match text.split_once(' ')? {
-                    ("missing", _) => Ending::Missing,
-                    ("running", _) => Ending::Abandoned,
-                    (_, status) => Ending::Status(status.parse().ok()?),
+                    (status, "") if status != "0" => Ending::Abandoned,
+                    (status, _) => Ending::Status(status.parse().ok()?),
                 });
                 return self.open.take().is_none().then_some(());
             }
@@ -147,6 +139,10 @@ impl Inbox {
                 return;
             }
         }
+        if record.kind == "error" {
+            // The call went on after any earlier one, so that was handled.
+            self.records.retain(|earlier| earlier.kind != "error");
+        }
         self.records.push(record);
     }
 }
@@ -157,25 +153,25 @@ mod tests {
 
     fn read(bytes: &[u8], chunk_size: usize) -> Report {
         let mut inbox = Inbox::new(40);
-        inbox.next_serial();
+        inbox.expect(1);
         bytes.chunks(chunk_size).for_each(|chunk| inbox.accept(chunk));
         inbox.take_finished().unwrap()
     }
 
     #[test]
     fn a_report_reads_the_same_however_it_is_cut() {
-        let bytes = "vrow 1 3\0vdended 0\0v\0vé\n\0\0dended 7\0".as_bytes();
+        let bytes = "vrow 1 3\0vd0 \0v\0vé\n\0\0d7 7\0".as_bytes();
         for chunk_size in 1..=bytes.len() {
             let report = read(bytes, chunk_size);
             assert_eq!((report.ending, report.flaw), (Ending::Status(7), None));
-            let fields = ["dended 0", "", "é\n"].map(String::from).into();
+            let fields = ["d0 ", "", "é\n"].map(String::from).into();
             assert_eq!(report.records, [Record { kind: "row".into(), fields }]);
         }
     }
 
     #[test]
     fn records_of_an_earlier_call_are_dropped() {
-        let report = read(b"vreturn 0 1\0vstale\0\0dended 0\0", 64);
+        let report = read(b"vreturn 0 1\0vstale\0\0d0 \0", 64);
         assert_eq!((report.records, report.flaw), (vec![], None));
     }
 
@@ -187,7 +183,7 @@ mod tests {
             ("stray text", Flaw::Garbled),
             (&large, Flaw::TooLarge(40)),
         ] {
-            assert_eq!(read(format!("{start}\0dended 0\0").as_bytes(), 7).flaw, Some(flaw));
+            assert_eq!(read(format!("{start}\0d0 \0").as_bytes(), 7).flaw, Some(flaw));
         }
     }
 }

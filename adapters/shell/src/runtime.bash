@@ -2,11 +2,12 @@
 # The half of the adapter that lives in each instance's bash, 3.2 or newer.
 #
 # Bash's script is a pipe, down which the worker sends a line for each request and then the line
-# `_slim_done`. Requests thus run at top level, where an expansion error drops no more than their
-# line. No cell's text is ever on a line: it is read, as NUL-ended words, from descriptor 251.
-# Reports go to descriptor 252; report.rs describes them.
+# `_slim_done`. Fixture code thus starts from top level, where a file's `declare`s are global and
+# an error in an expansion drops no more than its line. Text that is not on the line is read from
+# descriptor 251 (request.rs); reports go to descriptor 252 (report.rs).
 #
 # A fixture may name its functions `set`, `read` or `printf`, hence `builtin` throughout.
+# ${#BASH_SOURCE[@]} is the depth of the stack: 1 at top level, and 2 in a handler called there.
 
 slim_return() {
   builtin printf 'v%s\0' "return $_slim_serial $#" "$@" >&252
@@ -40,50 +41,28 @@ _slim_take() {
   done
 }
 
-# SERIAL COUNT: prepares for fixture code. `set -e` is on so that `set +e` can mean what it always
-# does; the trap returns before it can end the shell.
-_slim_begin() {
-  _slim_take "$2"
-  _slim_serial=$1 _slim_state=running
-  builtin trap '_slim_on_error "$?" && builtin return "$_slim_status"' ERR
-  builtin set -eE
-}
-
-# SERIAL COUNT: calls the function that the first word names, and never a command of that name.
-_slim_call() {
-  _slim_begin "$1" "$2"
-  if builtin declare -f +t -- "${_slim_words[1]}"; then
-    "${_slim_words[@]:1}"
-    _slim_status=$? _slim_state=ended
-  else
-    _slim_state=missing
-  fi
-}
-
-# Follows `source`, which must stand at top level for the file's `declare`s to be global.
-_slim_loaded() {
-  _slim_status=$? _slim_state=ended
-}
-
+# Ends the report, and prepares for the next request while the worker is busy with this one.
+# `set -e` is on so that `set +e` can mean what it always does; the trap returns before it can act.
 _slim_done() {
-  builtin printf '\0d%s\0' "$_slim_state $_slim_status" >&252
-  _slim_state=idle _slim_status=0 _slim_unwinding=
+  builtin printf '\0d%s\0' "$? $_slim_failed" >&252
+  _slim_serial=$((_slim_serial + 1)) _slim_failed='' _slim_left_depth=0
+  builtin trap -- "$_slim_error_trap" ERR
+  builtin set -eE
 }
 
 _slim_list() {
   { builtin printf '\0f' && builtin compgen -A function; } >&252 || ((1))
 }
 
-# COUNT: lists those of the words that name functions.
+# NAME...: lists those that are functions.
 _slim_probe() {
-  _slim_take "$1"
-  { builtin printf '\0f' && builtin declare -F -- "${_slim_words[@]:1}"; } >&252 || ((1))
+  { builtin printf '\0f' && builtin declare -F -- "$@"; } >&252 || ((1))
 }
 
-# COUNT: the same, with the line and file of each.
+# NAME...: the same, with the line and file of each.
 _slim_locate() {
   builtin shopt -s extdebug
-  _slim_probe "$1"
+  _slim_probe "$@"
   builtin shopt -u extdebug
 }
 
@@ -93,60 +72,66 @@ _slim_release() {
   builtin set +e
 }
 
-# KIND WORD...: reports why the call is ending, and where it is.
+# KIND TEXT: reports why the call is ending, and where it is.
 _slim_report() {
-  builtin local IFS=' ' 2>/dev/null || ((1))
-  builtin printf 'v%s\0' "$1 $_slim_serial $((1 + 3 * ${#FUNCNAME[@]}))" "${*:2}" \
+  builtin printf 'v%s\0' "$1 $_slim_serial $((1 + 3 * ${#FUNCNAME[@]}))" "$2" \
     "${FUNCNAME[@]}" "${BASH_SOURCE[@]}" "${BASH_LINENO[@]}" >&252
 }
 
+# KIND WORD...
 _slim_raise() {
-  _slim_report "$@"
+  builtin printf -v _slim_message '%s ' "${@:2}"
+  _slim_report "$1" "${_slim_message% }"
   _slim_abandon
 }
 
 # Makes every function return before its next command, even where failures are being ignored.
+# A command that is no shallower than the last return belongs to a RETURN trap, and is let run.
 _slim_abandon() {
-  _slim_unwinding=1
+  _slim_abandoned_depth=$((${#BASH_SOURCE[@]} + 1))
   builtin set -T
-  builtin trap '_slim_is_nested && builtin return 2' DEBUG
+  builtin trap '
+    if ((${#BASH_SOURCE[@]} == 1)); then
+      builtin trap - DEBUG
+      builtin set +T
+    elif ((${#BASH_SOURCE[@]} < _slim_abandoned_depth)); then
+      _slim_abandoned_depth=${#BASH_SOURCE[@]}
+      builtin return 2
+    fi' DEBUG
 }
 
-# Whether a trap has a function or file to return from. If not, the call is over.
-_slim_is_nested() {
-  ((${#BASH_SOURCE[@]} > 2)) && builtin return 0
-  builtin trap - DEBUG
-  builtin set +eT
-  _slim_state=ended
-  builtin return 1
-}
+# Returning runs the function's RETURN trap, so one that fails must go, or it would run for ever.
+# shellcheck disable=SC2016 # It is expanded when it fires.
+_slim_error_trap='_slim_on_error "$?" "$BASH_COMMAND" && {
+  ((_slim_is_first_at_depth)) || builtin trap - RETURN
+  builtin return "$_slim_failed"
+}'
 
-# STATUS: whether the function in which a command just failed is to return.
+# STATUS COMMAND: whether the function in which a command just failed is to return.
 _slim_on_error() {
-  _slim_status=$1
-  [[ $- == *e* && $_slim_state == running ]] || builtin return 1
-  if [[ ! $_slim_unwinding ]] && ((BASH_SUBSHELL == 0)); then
-    _slim_unwinding=1
-    _slim_report error "$BASH_COMMAND"
+  if ((${#BASH_SOURCE[@]} > 2)) && [[ $- != *e* ]]; then
+    _slim_failed='' _slim_left_depth=0
+    builtin return 1
   fi
-  ((${#BASH_SOURCE[@]} > 2)) && builtin return 0
-  builtin set +e
-  _slim_state=ended
-  builtin return 1
+  ((_slim_left_depth || BASH_SUBSHELL)) || _slim_report error "$2"
+  _slim_is_first_at_depth=$((${#BASH_SOURCE[@]} != _slim_left_depth))
+  _slim_failed=$1 _slim_left_depth=${#BASH_SOURCE[@]}
+  ((_slim_left_depth > 2)) || { builtin set +e && ((0)); }
 }
 
+# COMMAND: whether there is fixture code to abandon.
 _slim_on_interrupt() {
-  [[ $_slim_state == running ]] && ((${#BASH_SOURCE[@]} > 2)) || builtin return 1
-  _slim_report interrupt "$BASH_COMMAND"
+  [[ ${FUNCNAME[${#FUNCNAME[@]} - 2]} != _slim_* ]] && _slim_report interrupt "$1"
 }
 
+# COMMAND
 _slim_on_exit() {
-  [[ $_slim_state != running ]] || _slim_report exit "$BASH_COMMAND"
+  _slim_report exit "$1"
 }
 
-_slim_serial=0 _slim_state=idle _slim_status=0 _slim_unwinding=
+_slim_failed=''
 builtin unset REPLY
 builtin set +o posix
 builtin shopt -s inherit_errexit 2>/dev/null || ((1))
-builtin trap '_slim_on_interrupt && { _slim_abandon; builtin return 2; }' USR2
-builtin trap _slim_on_exit EXIT
+builtin trap '_slim_on_interrupt "$BASH_COMMAND" && { _slim_abandon; builtin return 2; }' USR2
+builtin trap '_slim_on_exit "$BASH_COMMAND"' EXIT

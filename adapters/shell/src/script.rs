@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use crate::fault::Fault;
-use crate::text::defines_a_function;
+use crate::text::functions;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -35,12 +35,21 @@ impl Script {
         let clean = clean(&saved);
         let source = Source { was_clean: clean.len() == saved.len(), clean };
         if !source.was_clean && source.mentions("BASH_SOURCE") {
+            return Err(self.refuse_unclean("and BASH_SOURCE would be wrong in a cleaned copy"));
+        }
+        if functions(&String::from_utf8_lossy(&source.clean)).any(|name| name == "builtin") {
             return Err(Fault::new(format!(
-                "{path} has CRLF line ends or a byte order mark (BOM), so bash could read only a \
-                 copy, in which BASH_SOURCE would be wrong. Save it with LF and no BOM."
+                "{path} has a function named builtin, the one name that is reserved. Rename it."
             )));
         }
         Ok(source)
+    }
+
+    pub fn refuse_unclean(&self, why: &str) -> Fault {
+        Fault::new(format!(
+            "{} has CRLF line ends or a byte order mark (BOM), {why}. Save it with LF and no BOM.",
+            self.path.display()
+        ))
     }
 
     pub fn with_real_path(&self, text: &str) -> String {
@@ -52,7 +61,7 @@ impl Script {
         let Ok(source) = self.read() else { return true };
         let is_executable =
             fs::metadata(&self.path).is_ok_and(|file| file.permissions().mode() & 0o111 != 0);
-        let has_functions = defines_a_function(&String::from_utf8_lossy(&source.clean));
+        let has_functions = functions(&String::from_utf8_lossy(&source.clean)).next().is_some();
         source.mentions("slim_") || (has_functions && !is_executable)
     }
 }

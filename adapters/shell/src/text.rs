@@ -25,19 +25,37 @@ pub fn comment_above(source: &str, function: &str) -> Option<Text> {
 /// The function's only line that has the command; failing that, the function's first line.
 pub fn line_of_command(source: &str, function: &str, command: &str) -> Option<usize> {
     let lines: Vec<_> = source.lines().collect();
-    let start = definition(&lines, function)?;
-    let body = (start..lines.len()).take_while(|&n| n == start || defined_on(lines[n]).is_none());
+    let start = definition(&lines, function);
+    let body = match start {
+        Some(start) => {
+            let next = (start + 1..lines.len()).find(|&n| defined_on(lines[n]).is_some());
+            start..next.unwrap_or(lines.len())
+        }
+        // Bash's name for the top level of a file.
+        None if function == "source" => 0..lines.len(),
+        None => return None,
+    };
     // Bash spaces a command in its own way.
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     let command = squeezed(command);
     match body.filter(|&n| squeezed(lines[n]).contains(&command)).collect::<Vec<_>>()[..] {
         [only] => Some(only + 1),
-        _ => Some(start + 1),
+        _ => Some(start? + 1),
     }
 }
 
-pub fn defines_a_function(source: &str) -> bool {
-    source.lines().any(|line| defined_on(line).is_some())
+pub fn functions(source: &str) -> impl Iterator<Item = &str> {
+    source.lines().filter_map(defined_on)
+}
+
+/// The last function that a file defines whatever happens, as far as indentation tells.
+pub fn last_function(source: &str) -> Option<&str> {
+    source.lines().rev().filter(|line| !line.starts_with([' ', '\t'])).find_map(defined_on)
+}
+
+pub fn ends_in_a_test(source: &str) -> bool {
+    let mut code = source.lines().map(str::trim).filter(|line| !line.starts_with('#'));
+    code.rfind(|line| !line.is_empty()).is_some_and(|last| last.contains("&&"))
 }
 
 fn definition(lines: &[&str], function: &str) -> Option<usize> {

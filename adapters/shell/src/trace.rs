@@ -15,8 +15,14 @@ const TRAPPED_FRAME: usize = 2;
 pub struct Trace {
     /// None if it was one of the adapter's own.
     pub command: Option<String>,
-    /// The place and function of each of the fixture's frames, innermost first.
-    pub frames: Vec<(String, String)>,
+    /// The fixture's, innermost first.
+    pub frames: Vec<Frame>,
+}
+
+pub struct Frame {
+    pub file: String,
+    line: Option<usize>,
+    pub function: String,
 }
 
 impl Trace {
@@ -32,12 +38,12 @@ impl Trace {
         let lacks_line = matches!(record.kind.as_str(), "interrupt" | "exit");
         let frames = (1..functions.len()).filter(|&n| files[n] != SCRIPT).map(|n| {
             let file = script.with_real_path(&files[n]);
-            let place = match lacks_line && n == TRAPPED_FRAME {
-                true => place_by_text(file, &functions[n], command),
+            let function = functions[n].clone();
+            match lacks_line && n == TRAPPED_FRAME {
+                true => Frame::by_text(file, function, command),
                 // Bash pairs each function with the line that called it.
-                false => format!("{file}:{}", lines[n - 1]),
-            };
-            (place, functions[n].clone())
+                false => Frame { file, line: lines[n - 1].parse().ok(), function },
+            }
         });
         let is_own = command.contains("_slim_") || command.starts_with("builtin ");
         let shown = &command[..command.floor_char_boundary(MAX_COMMAND_BYTES)];
@@ -47,9 +53,8 @@ impl Trace {
     /// A function that returned its failure has left the stack by the time that bash tells of it.
     pub fn or_in(mut self, script: &Script, function: &str) -> Trace {
         if self.frames.is_empty() {
-            let (file, command) = (script.path.display(), self.command.as_deref());
-            let place = place_by_text(file.to_string(), function, command.unwrap_or_default());
-            self.frames.push((place, function.to_owned()));
+            let (file, command) = (script.path.display().to_string(), self.command.as_deref());
+            self.frames.push(Frame::by_text(file, function.into(), command.unwrap_or_default()));
         }
         self
     }
@@ -57,13 +62,16 @@ impl Trace {
     /// Words to end a sentence with.
     pub fn summary(&self) -> String {
         let command = self.command.iter().map(|command| format!(" at `{command}`"));
-        command.chain(self.frames.first().map(|(place, _)| format!(" ({place})"))).collect()
+        command.chain(self.frames.first().map(|frame| format!(" ({})", frame.place()))).collect()
     }
 }
 
-fn place_by_text(file: String, function: &str, command: &str) -> String {
-    match line_of_command(&read_lossy(&file), function, command) {
-        Some(line) => format!("{file}:{line}"),
-        None => file,
+impl Frame {
+    fn by_text(file: String, function: String, command: &str) -> Frame {
+        Frame { line: line_of_command(&read_lossy(&file), &function, command), file, function }
+    }
+
+    pub fn place(&self) -> String {
+        self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
     }
 }

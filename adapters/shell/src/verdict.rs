@@ -1,6 +1,7 @@
 //! Decides what a report comes to: a value, or an exception with its place.
 
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::ExitStatus;
 
 use bridge_protocol::{Purpose, Stop, Value};
@@ -39,17 +40,19 @@ impl Verdict<'_> {
         }
     }
 
-    pub fn of_loading(&self) -> Result<(), Fault> {
-        // A file may well end in a false test, such as `[[ $0 == "$BASH_SOURCE" ]] && main`.
-        let really_failed = self.find(&["error"]).is_some_and(|error| {
-            let Trace { command, frames } = Trace::new(self.script, error);
-            !frames.is_empty() || command.is_some_and(|command| command.starts_with("return"))
-        });
+    /// A file may well end in a false test, such as `[[ $0 == "$BASH_SOURCE" ]] && main`.
+    pub fn of_loading(&self, ended_in_a_test: bool) -> Result<(), Fault> {
         match self.status()? {
             0 => Ok(()),
-            1 if !really_failed => Ok(()),
+            1 if ended_in_a_test && self.innermost_file().is_none() => Ok(()),
             status => Err(self.failure(status)),
         }
+    }
+
+    /// Where a command failed or bash exited.
+    pub fn innermost_file(&self) -> Option<PathBuf> {
+        let Trace { frames, .. } = Trace::new(self.script, self.find(&["exit", "error"])?);
+        frames.into_iter().next().map(|frame| frame.file.into())
     }
 
     /// The status, unless something else ended the call.
@@ -165,8 +168,8 @@ impl Verdict<'_> {
 fn fault(message: String, Trace { frames, .. }: Trace) -> Fault {
     let mut fault = Fault::new(message);
     let lines: Vec<_> =
-        frames.iter().map(|(place, function)| format!("{place}: in {function}")).collect();
-    fault.0.location = frames.first().map(|(place, _)| place.as_str().into());
+        frames.iter().map(|frame| format!("{}: in {}", frame.place(), frame.function)).collect();
+    fault.0.location = frames.first().map(|frame| frame.place().into());
     fault.0.trace = Some(lines.join("\n").into());
     fault
 }
