@@ -96,6 +96,13 @@ def test_which_changes_count(language, recorded, replayed, differs, record, fold
     assert result.returncode == int(differs), result.stdout
 
 
+def test_a_method_that_is_still_missing_is_no_difference(record, folder):
+    recording = record("return 3", [MAKE, ["call", "c", "pay"]])
+    for added, status in [("other", 0), ("pay", 1)]:
+        folder(python_cart(f"return 3\n  def {added}(self): ..."))
+        assert slim_bridge("replay", recording).returncode == status
+
+
 def test_a_long_result_is_shown_where_it_differs(record, folder):
     recording = record("return 'é' * 9000 + 'old' + 'x' * 9000")
     folder(python_cart("return 'é' * 9000 + 'new' + 'x' * 9000"))

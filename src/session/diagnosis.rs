@@ -108,10 +108,10 @@ impl Session<'_> {
             nearby.extend(self.describe(&life, Place::New(classes.clone()))?.nearby);
         }
         lines.extend(class_suggestion(name, nearby.iter().map(|known| &**known)));
-        lines.push(format!(
-            "Tried: {}.",
-            classes.iter().map(full_name).collect::<Vec<_>>().join(", ")
-        ));
+        if classes.len() > 1 {
+            let tried: Vec<_> = classes.iter().map(full_name).collect();
+            lines.push(format!("Tried: {}.", tried.join(", ")));
+        }
         lines.extend(self.places_searched());
         let exception = Exception::new(lines.join("\n"));
         Ok(if invocation.is_make() {

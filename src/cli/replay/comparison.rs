@@ -21,10 +21,15 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// What Perl's `die` appends, and the stderr of a dead worker, which a replay does not capture.
+/// What Perl's `die` appends; the stderr of a dead worker, which a replay does not capture; and
+/// what a class has in place of a missing method.
 static INCIDENTAL: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r" at (?:\./|/)[^\n]*?\.p[lm] line \d+|\nIts last stderr:\n(?s:.*)";
-    Regex::new(pattern).expect("the pattern is valid")
+    let patterns = [
+        r" at (?:\./|/)[^\n]*?\.p[lm] line \d+",
+        r"\nIts last stderr:\n(?s:.*)",
+        r"^(NO_METHOD_IN_CLASS .*?) in class (?s:.*)",
+    ];
+    Regex::new(&patterns.join("|")).expect("the pattern is valid")
 });
 
 /// What one instruction came to.
@@ -63,7 +68,7 @@ impl Outcome {
             Outcome::List(text) => Outcome::List(masked(text)),
             Outcome::Exception { marker, message } => Outcome::Exception {
                 marker: marker.clone(),
-                message: masked(&INCIDENTAL.replace_all(message, ""))
+                message: masked(&INCIDENTAL.replace_all(message, "$1"))
                     .replace(&*directory.join("").to_string_lossy(), ""),
             },
         }
