@@ -95,6 +95,7 @@ need_bridge_and_fitnesse() {
 need_test_tools() {
     need_python_packages '=='
     need_perl_module Moo libmoo-perl
+    need_perl_module HTML::TreeBuilder libhtml-tree-perl
     need_perl_module Perl::Critic libperl-critic-perl
     need_rust_component fmt rustfmt
     need_rust_component clippy clippy

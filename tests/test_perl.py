@@ -69,7 +69,7 @@ def test_absent_and_broken_classes_have_different_messages(bridge, folder):
     root = folder(
         {
             "Cart.pm": package("Cart"),
-            "Typo.pm": "package Typo;\n\nsub new { 1 +* }\n1;",
+            "Typo.pm": "package Typo;\n\nsub new { 1 1 }\n1;",
             "Needy.pm": "package Needy;\nuse No::Such;\n1;",
             "Client.pm": "package Client;\nuse Typo;\n1;",
             "Misnamed.pm": package("Other"),
