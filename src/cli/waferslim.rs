@@ -59,10 +59,7 @@ impl Flags {
         let last_number = self.words.iter().rev().find_map(|word| word.parse().ok());
         let port = self.port.flatten().or(last_number).unwrap_or(PIPES);
         let mut launch = self.python.launch("waferslim_worker.py")?;
-        for (flag, value) in [("--logconf", self.logconf), ("--encoding", self.encoding)] {
-            launch.command.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
-        }
-        launch.command.extend(self.verbose.then(|| "--verbose".into()));
+        launch.command.extend(self.logconf.into_iter().flat_map(|file| ["--logconf".into(), file]));
         launch.command.push("--".into());
         let server = Server {
             languages: vec![with_paths(launch, &self.syspath)],

@@ -43,7 +43,7 @@ impl Foresight<'_, '_, '_> {
     /// The `ref` for an argument that is exactly one symbol, held by this run's worker.
     fn reference(&self, item: &Item) -> Option<Value> {
         let object = self.object_here(item.as_text()?.strip_prefix('$')?)?;
-        (!self.symbols_are_text()).then_some(Value::Ref(object.handle))
+        Some(Value::Ref(object.handle))
     }
 }
 

@@ -9,7 +9,7 @@ use super::Session;
 use super::exception::{Exception, Outcome};
 use super::object::{Life, Object};
 use super::plan::Expected;
-use super::symbols::{Piece, Symbol, is_assignment, pieces};
+use super::symbols::{Piece, Symbol, Syntax, is_assignment, pieces};
 use crate::value;
 use crate::wire::Item;
 
@@ -17,7 +17,7 @@ pub trait Resolver {
     type Error;
 
     fn is_defined(&self, name: &str) -> bool;
-    fn symbols_are_text(&self) -> bool;
+    fn syntax(&self) -> Syntax;
     /// What a symbol or expression gives when it is a whole argument.
     fn value(&mut self, piece: &Piece) -> Result<Value, Self::Error>;
     /// What it gives inside other text.
@@ -33,18 +33,18 @@ pub trait Resolver {
                     .map(Value::Array);
             }
             Item::Text(text) if !text.contains('$') => return Ok((*text).into()),
-            Item::Text(text) if is_assignment(text) => return Ok("".into()),
+            Item::Text(text) if self.syntax() == Syntax::Full && is_assignment(text) => {
+                return Ok("".into());
+            }
             Item::Text(text) => text,
         };
         // A whole symbol may have any name that `assign` was given.
         let pieces = match text.strip_prefix('$').filter(|name| self.is_defined(name)) {
             Some(name) => vec![Piece::Symbol(name)],
-            None => pieces(text, |name| self.is_defined(name)),
+            None => pieces(text, self.syntax(), |name| self.is_defined(name)),
         };
         match &pieces[..] {
-            [whole @ (Piece::Symbol(_) | Piece::Expression(_))] if !self.symbols_are_text() => {
-                self.value(whole)
-            }
+            [whole @ (Piece::Symbol(_) | Piece::Expression(_))] => self.value(whole),
             several => self.join(several).map(Value::Text),
         }
     }
@@ -110,8 +110,8 @@ impl Resolver for Foresight<'_, '_, '_> {
         self.expected.contains_key(name) || self.session.symbols.get(name).is_some()
     }
 
-    fn symbols_are_text(&self) -> bool {
-        self.session.settings.rules.symbols_are_text()
+    fn syntax(&self) -> Syntax {
+        self.session.settings.rules.symbol_syntax()
     }
 
     fn value(&mut self, piece: &Piece) -> Result<Value, Obstacle> {
@@ -174,8 +174,8 @@ impl Resolver for OnDemand<'_, '_> {
         self.session.symbols.get(name).is_some()
     }
 
-    fn symbols_are_text(&self) -> bool {
-        self.session.settings.rules.symbols_are_text()
+    fn syntax(&self) -> Syntax {
+        self.session.settings.rules.symbol_syntax()
     }
 
     fn value(&mut self, piece: &Piece) -> Outcome {
@@ -194,7 +194,9 @@ impl Session<'_> {
         if !text.contains('$') {
             return Ok(text.into());
         }
-        let pieces = pieces(text, |name| self.symbols.get(name).is_some());
+        let pieces = pieces(text, self.settings.rules.symbol_syntax(), |name| {
+            self.symbols.get(name).is_some()
+        });
         OnDemand { session: self, destination: None, by_reference: false }
             .join(&pieces)
             .map(Cow::Owned)

@@ -93,11 +93,22 @@ pub enum Piece<'t> {
     Expression(&'t str),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Full,
+    /// Only `$name` for a name that is set: no shorter prefix, no expression, no `$name=`.
+    WholeNames,
+}
+
 /// Shorter prefixes than this are tried for a name that is not defined, which keeps time linear.
 const MAX_PREFIX_BYTES: usize = 256;
 
 /// Cuts `text` at its symbols. An unknown name falls back to its longest defined prefix, else stays.
-pub fn pieces<'t>(text: &'t str, is_defined: impl Fn(&str) -> bool) -> Vec<Piece<'t>> {
+pub fn pieces<'t>(
+    text: &'t str,
+    syntax: Syntax,
+    is_defined: impl Fn(&str) -> bool,
+) -> Vec<Piece<'t>> {
     let mut pieces = Vec::new();
     let (mut literal_start, mut position) = (0, 0);
     while let Some(offset) = text[position..].find('$') {
@@ -105,14 +116,18 @@ pub fn pieces<'t>(text: &'t str, is_defined: impl Fn(&str) -> bool) -> Vec<Piece
         position = dollar + 1;
         let after = &text[position..];
         let expression = after.strip_prefix('`').and_then(|rest| rest.split_once('`'));
-        let (piece, length) =
-            if let Some((source, _)) = expression.filter(|(source, _)| !source.is_empty()) {
-                (Piece::Expression(source), source.len() + 2)
-            } else if let Some(name) = longest_defined(leading_name(after), &is_defined) {
-                (Piece::Symbol(name), name.len())
-            } else {
-                continue;
-            };
+        let (piece, length) = if syntax == Syntax::WholeNames {
+            match leading_name(after) {
+                name if !name.is_empty() && is_defined(name) => (Piece::Symbol(name), name.len()),
+                _ => continue,
+            }
+        } else if let Some((source, _)) = expression.filter(|(source, _)| !source.is_empty()) {
+            (Piece::Expression(source), source.len() + 2)
+        } else if let Some(name) = longest_defined(leading_name(after), &is_defined) {
+            (Piece::Symbol(name), name.len())
+        } else {
+            continue;
+        };
         pieces
             .extend((literal_start < dollar).then(|| Piece::Literal(&text[literal_start..dollar])));
         pieces.push(piece);
@@ -150,8 +165,9 @@ mod tests {
 
     #[test]
     fn the_longest_defined_prefix_wins() {
-        let found =
-            pieces("$v2_1 $v1 $zz $$größe$`1+1`$`", |name| ["v", "v2", "größe"].contains(&name));
+        let found = pieces("$v2_1 $v1 $zz $$größe$`1+1`$`", Syntax::Full, |name| {
+            ["v", "v2", "größe"].contains(&name)
+        });
         let expected = [
             Symbol("v2"),
             Literal("_1 "),

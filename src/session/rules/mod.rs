@@ -10,6 +10,7 @@ pub use perl_slim::PerlSlim;
 pub use waferslim::Waferslim;
 
 use super::exception::Exception;
+use super::symbols::Syntax;
 
 /// The provided methods are the native rules.
 pub trait Rules: Send + Sync {
@@ -56,9 +57,8 @@ pub trait Rules: Send + Sync {
         None
     }
 
-    /// Whether even an argument that is exactly one symbol gets its text.
-    fn symbols_are_text(&self) -> bool {
-        false
+    fn symbol_syntax(&self) -> Syntax {
+        Syntax::Full
     }
 
     /// Whether a result may go to a later step of its run by handle, unseen by `read_argument`.

@@ -23,8 +23,7 @@ class Classes:
     def __init__(self) -> None:
         self.paths: list[str] = []
         self._homes: dict[object, tuple[object, str]] = {}
-        package = sys.modules[HIDDEN] = type(sys)(HIDDEN)
-        package.__path__ = self.paths
+        add_package(HIDDEN, self.paths)
 
     def add_paths(self, paths: Sequence[str]) -> None:
         """Puts these ahead of earlier paths and of installed packages."""
@@ -79,8 +78,8 @@ class Classes:
         if not all(parts):
             return
         top = parts[0]
-        is_hidden = top in stems(self.paths) and self._is_hidden(top)
-        for root in [f"{HIDDEN}.{top}", top] if is_hidden else [top]:
+        has_twin = top in stems(self.paths) and self.is_hidden(top)
+        for root in [f"{HIDDEN}.{top}", top] if has_twin else [top]:
             module = import_if_present(root)
             for part in parts[1:]:
                 root = f"{root}.{part}"
@@ -89,9 +88,9 @@ class Classes:
                 yield module
 
     def fixture_module(self, stem: str) -> ModuleType | None:
-        return import_if_present(f"{HIDDEN}.{stem}" if self._is_hidden(stem) else stem)
+        return import_if_present(f"{HIDDEN}.{stem}" if self.is_hidden(stem) else stem)
 
-    def _is_hidden(self, name: str) -> bool:
+    def is_hidden(self, name: str) -> bool:
         """Whether `import name` would give something else than the fixture folders' module."""
         if name in sys.modules:
             spec = getattr(sys.modules[name], "__spec__", None)
@@ -103,6 +102,12 @@ class Classes:
         found = list(spec.submodule_search_locations or [spec.origin or ""])
         folders = {os.path.dirname(place) for place in found if os.sep in place}
         return folders.isdisjoint(self.paths) and _real(folders).isdisjoint(_real(self.paths))
+
+
+def add_package(name: str, folders: list[str]) -> None:
+    """Makes the modules in these folders importable as `name.module`."""
+    package = sys.modules[name] = type(sys)(name)
+    package.__path__ = folders
 
 
 def import_if_present(name: str) -> ModuleType | None:

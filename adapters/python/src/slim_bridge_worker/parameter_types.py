@@ -81,6 +81,11 @@ def parameter_type(hint: Any) -> ParameterType:
     return _container(cls, arguments) or _object(cls.__name__)
 
 
+def convert(value: object, kind: ParameterType) -> Any:
+    """Has the front end convert a value, in the middle of a step."""
+    return _state.symbols.convert(value, kind)  # type: ignore[attr-defined]
+
+
 def is_enum(cls: type) -> bool:
     return _derives(cls, "enum", "Enum")
 
@@ -181,7 +186,6 @@ def _typed_dict(cls: type) -> ParameterType:
     hints = {key: resolve(hint, None, cls) for key, hint in annotations_of(cls).items()}
 
     def build(entries: dict[str, Any]) -> dict[str, Any]:
-        convert = _state.symbols.convert  # type: ignore[attr-defined]
         return {
             key: convert(value, parameter_type(hints.get(key))) for key, value in entries.items()
         }

@@ -39,6 +39,8 @@ _state.conversion_caches += [_plain, _encoders]
 
 
 class Results:
+    """A result of a type in `plain` is sent as it is, and so is None if no symbol takes it."""
+
     plain = _plain
 
     def present(
@@ -51,7 +53,7 @@ class Results:
         encoder = Encoder()
         if is_kept and _is_generator(type(result)):
             result = encoder.drain(result)
-        if purpose in ("query", "table") and _is_rows(result):
+        if purpose in ("query", "table") and is_rows(result):
             value: object = encoder.rows(result, is_query=purpose == "query")
         elif call.returns_list and isinstance(result, list):
             value = {"list": encoder.items(result, 1)}
@@ -59,10 +61,6 @@ class Results:
             value = encoder.encode(result, 0)
         is_object = is_kept and type(result) not in _plain
         return result, value, self.class_name(result) if is_object else None
-
-    def kept_nothing(self, call: Call) -> object:
-        """The value of None, when a symbol takes it."""
-        return call.nothing
 
     def show(self, kept: object) -> object:
         return Encoder().encode(kept, 0)
@@ -166,7 +164,7 @@ class Encoder(Budget):
 
     def _nested(self, part: Any, levels: int) -> object:
         if type(part) not in _ARRAYS:
-            if not _is_rows(part):
+            if not is_rows(part):
                 return self.encode(part, 2)  # The front end says what is wrong with it.
             part = self.drain(part)
         if levels == 1:
@@ -180,7 +178,7 @@ def _batches(values: Iterable[Any]) -> Iterator[list[Any]]:
         yield batch
 
 
-def _is_rows(result: object) -> bool:
+def is_rows(result: object) -> bool:
     return hasattr(result, "__iter__") and not isinstance(result, (str, bytes, Mapping))
 
 

@@ -137,9 +137,9 @@ class Server:
                         class_name = None
                         if purpose == "make":
                             value, class_name = None, results.class_name(result)
-                        elif result is None:
-                            value = call.nothing if keep is None else results.kept_nothing(call)
-                        elif type(result) not in plain:
+                        elif result is None and keep is None:
+                            value = call.nothing
+                        elif result is None or type(result) not in plain:
                             result, value, class_name = results.present(
                                 result, call, purpose, keep is not None
                             )
@@ -150,7 +150,8 @@ class Server:
                             objects[keep] = result
                 finally:
                     self._working = False
-                    result = value = None  # An unkept result dies with its step, in any run.
+                    # What nothing else refers to dies with its step, whatever the run's length.
+                    function = arguments = result = value = None
             except BaseException as error:
                 body, stops = self._raised(step_id, error)
                 ends = ends or stops or keep is not None

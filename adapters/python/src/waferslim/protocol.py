@@ -1,0 +1,1 @@
+"""Some fixtures import this. It has nothing to offer, as the front end speaks SLiM."""

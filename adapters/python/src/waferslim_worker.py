@@ -1,0 +1,11 @@
+"""Serves fixtures written for waferslim: `waferslim_worker.py [--logconf FILE] -- PATH...`."""
+
+import os
+import sys
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+from slim_bridge_worker import load
+
+rules = load("slim_bridge_worker.waferslim_mode.rules")
+if __name__ == "__main__":
+    rules.main(sys.argv[1:])
