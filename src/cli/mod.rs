@@ -19,6 +19,8 @@ use std::ffi::OsString;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::thread;
+use std::time::Duration;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -30,6 +32,9 @@ type Error = Box<dyn std::error::Error>;
 
 /// The commands that FitNesse starts. The others are tools for people.
 const SERVER_MODES: [&str; 2] = ["waferslim", "perl-slim"];
+
+/// When FitNesse finds us dead it shows what it has read of stderr by then, without waiting for more.
+const TIME_TO_READ_THE_CAUSE: Duration = Duration::from_millis(200);
 
 const WIKI_LINES: &str = "In the wiki:
   !define TEST_SYSTEM {slim}
@@ -77,6 +82,9 @@ pub fn main() -> ExitCode {
     result.unwrap_or_else(|error| {
         let log: &dyn Log = if is_launched_on_pipes(&words) { &Tunnel } else { &PlainOutput };
         log.write(Stream::Stderr, format!("slim-bridge: {error}\n").as_bytes());
+        if port_among(&words).is_some() && !stderr().is_terminal() {
+            thread::sleep(TIME_TO_READ_THE_CAUSE);
+        }
         ExitCode::FAILURE
     })
 }
@@ -122,10 +130,15 @@ fn is_launched_on_pipes(words: &[OsString]) -> bool {
     if (is_command && !SERVER_MODES.contains(&command)) || words.contains(&"--replaying".into()) {
         return false;
     }
-    match words.last().and_then(|word| word.to_str()?.parse::<u64>().ok()) {
+    match port_among(words) {
         Some(port) => port == u64::from(serve::PIPES),
         None => !stderr().is_terminal() && !is_command,
     }
+}
+
+/// FitNesse always gives one, last.
+fn port_among(words: &[OsString]) -> Option<u64> {
+    words.last()?.to_str()?.parse().ok()
 }
 
 /// A tool's output. A reader that has seen enough, such as `head`, is no error.
