@@ -10,9 +10,20 @@ use crate::{Handle, RequestId, Signature, Value};
 #[serde(rename_all = "snake_case")]
 pub enum ToWorker {
     Run(Run),
-    Show { id: RequestId, handle: Handle },
-    Describe { id: RequestId, place: Place },
-    Survey { id: RequestId },
+    Show {
+        id: RequestId,
+        handle: Handle,
+        /// A list or map is wanted as its items, even if a fixture added a converter for it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        items: bool,
+    },
+    Describe {
+        id: RequestId,
+        place: Place,
+    },
+    Survey {
+        id: RequestId,
+    },
     Answer(Value),
     Refusal(String),
 }

@@ -117,7 +117,11 @@ impl SessionScope<'_, '_> {
 impl Scope for SessionScope<'_, '_> {
     fn symbol(&mut self, name: &str) -> Result<Option<Value>, String> {
         let Some(symbol) = self.session.symbols.get(name).cloned() else { return Ok(None) };
-        let result = self.session.value_of(&symbol).map(|value| Some(self.expose(symbol, value)));
+        let value = match &symbol {
+            Symbol::Plain(value) => Ok(value.clone()),
+            Symbol::Held(object) => self.session.show_items(object),
+        };
+        let result = value.map(|value| Some(self.expose(symbol, value)));
         self.record(result)
     }
 

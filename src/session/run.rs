@@ -58,8 +58,17 @@ impl Session<'_> {
 
     /// The present value of a kept object.
     pub(super) fn show(&mut self, object: &Object) -> Outcome {
+        self.request_value(object, false)
+    }
+
+    /// As `show`, but a list or map stays one whatever converters the fixtures have added.
+    pub(super) fn show_items(&mut self, object: &Object) -> Outcome {
+        self.request_value(object, true)
+    }
+
+    fn request_value(&mut self, object: &Object, items: bool) -> Outcome {
         let handle = object.handle;
-        match self.request(&object.life, |id| ToWorker::Show { id, handle })? {
+        match self.request(&object.life, |id| ToWorker::Show { id, handle, items })? {
             FromWorker::Returned(returned) => Ok(returned.value),
             _ => Err(self.crew.expel(&object.life, "the wrong kind of reply to `show`")),
         }

@@ -63,7 +63,7 @@ impl Worker {
                     self.run(run)?;
                     continue;
                 }
-                ToWorker::Show { id, handle } => {
+                ToWorker::Show { id, handle, .. } => {
                     (id, self.show(handle).map(|value| returned(id, value, None)))
                 }
                 ToWorker::Describe { id, place } => (id, self.describe(id, &place)),

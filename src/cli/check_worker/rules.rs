@@ -153,7 +153,7 @@ fn kept_results(trial: &mut Trial) -> Checked {
     let [keeper, user] = trial.run([call("mirror", &["kept"]).kept_as(2), user])?;
     trial.shows(keeper, "kept")?;
     trial.shows(user, "kept")?;
-    let shown = trial.request(|id| ToWorker::Show { id, handle: 2 })?;
+    let shown = trial.request(|id| ToWorker::Show { id, handle: 2, items: false })?;
     trial.shows(shown, "kept")?;
     let [id] = trial.run_as(Run { release: vec![2, 99], ..Run::default() }, [count()])?;
     trial.shows(id, "1")

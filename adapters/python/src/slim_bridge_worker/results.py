@@ -65,6 +65,12 @@ class Results:
     def show(self, kept: object) -> object:
         return Encoder().encode(kept, 0)
 
+    def show_items(self, kept: object) -> object:
+        """As `show`, but no converter turns a list or a dict into text."""
+        if isinstance(kept, dict):
+            return Encoder().mapping(kept, 1)
+        return Encoder().items(kept, 1) if isinstance(kept, list) else self.show(kept)
+
     def class_name(self, instance: object) -> str:
         return full_name(type(instance))
 

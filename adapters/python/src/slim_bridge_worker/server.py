@@ -98,7 +98,9 @@ class Server:
 
     def _reply_to(self, name: str, request: Any) -> bytes:
         if name == "show":
-            value = self._rules.results.show(self._objects[request["handle"]])
+            results = self._rules.results
+            show = results.show_items if request.get("items") else results.show
+            value = show(self._objects[request["handle"]])
             return _within_limit(pack({"returned": (request["id"], value, None)}))
         from . import descriptions
 

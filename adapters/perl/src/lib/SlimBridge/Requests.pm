@@ -6,6 +6,7 @@ use v5.36;
 use SlimBridge::Channel;
 use SlimBridge::Guard;
 use SlimBridge::Modules;
+use SlimBridge::Results;
 use SlimBridge::Session;
 
 my %REPLY_TO = ( show => \&_show, describe => \&_describe, survey => \&_survey );
@@ -28,7 +29,12 @@ sub serve ( $name, $request ) {
 sub _show ($request) {
     my $object = $SlimBridge::Session::OBJECTS{ $request->{handle} };
     my $type   = $SlimBridge::Session::DECLARED_TYPES{ $request->{handle} };
-    my $value  = $SlimBridge::Session::RULES->result( $object, $type, 'value', 0 );
+    my $skips_converter
+        = $request->{items} && %SlimBridge::Session::CONVERTERS && ref($object) =~ /\A(?:ARRAY|HASH)\z/;
+    my $value
+        = $skips_converter
+        ? SlimBridge::Results::encode($object)
+        : $SlimBridge::Session::RULES->result( $object, $type, 'value', 0 );
     return ( returned => [ $request->{id}, $value, undef ] );
 }
 
