@@ -7,7 +7,15 @@ from acceptance.upstream import JAVA_ONLY_PAGES, LANGUAGES, TARGET_PAGES
 pytestmark = pytest.mark.timeout(600)
 
 # What remains on the pages about Java. docs/conformance.md gives the reason for each.
-JAVA_ONLY_DIFFERENCES = {}
+JAVA_ONLY_DIFFERENCES = {
+    "DisgracerTest": "0/0/0/22",
+    "HybridDecisionTable.MethodExtractorRuleTest": "0/0/0/85",
+    "SlimSymbols.SlimSymbolsCanBeExpressionsToEvaluate": "26/4/0/0",
+    "SystemExitIsPrevented": "0/0/0/11",
+    "TestExceptionIsDisplayed": "9/10/0/0",
+    "TestExceptionIsDisplayed.ParameterConversionExceptions": "3/14/0/0",
+    "TestExceptionIsDisplayed.SlimExceptionResult": "0/0/0/126",
+}
 
 
 @pytest.mark.parametrize("transport", TRANSPORTS)
