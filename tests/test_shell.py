@@ -75,6 +75,14 @@ def test_names_match_as_sent_and_then_in_snake_case(shell):
     assert [server.call("p", name) for name in ["getName", "getHTTPCode"]] == ["camel", "200"]
 
 
+def test_a_methods_name_is_never_evaluated(shell, tmp_path):
+    server = shell(MIRROR, cwd=tmp_path)
+    for name in [*AWKWARD_TEXTS, "x[$(touch made)]=1", "x=($(touch made))"]:
+        assert server.call("p", name).startswith("__EXCEPTION__"), name
+    assert server.call("p", "mirror", "sound") == "sound"
+    assert not (tmp_path / "made").exists()
+
+
 def test_only_the_fixtures_own_functions_are_methods(shell, folder):
     commands = folder(dict.fromkeys(["reset", "sum", "table"], "#!/bin/sh\necho RAN\n"), "bin")
     for command in commands.iterdir():

@@ -1,9 +1,10 @@
 """Shell fixtures: finding and loading their files."""
 
 import os
+import subprocess
 
 import pytest
-from support.slim import message
+from support.slim import BINARY, message
 
 NAME = "name() {\n  slim_return cart\n}\n"
 
@@ -79,3 +80,17 @@ def test_an_error_in_a_crlf_file_has_its_real_place(bridge, folder):
 def test_a_missing_bash_says_what_to_do(bridge, folder):
     server = bridge("--shell", folder({"cart.sh": NAME}), env={**os.environ, "PATH": "/no/such"})
     assert "apt install bash" in message(server.make("p", "Cart"))
+
+
+def test_a_survey_describes_fixtures_and_runs_no_program(folder, tmp_path):
+    programs = {"deploy.sh": "main() { touch ran; }\nmain", "clean.sh": "touch ran"}
+    cart = f"# A cart.\n\n# Gives its name.\n{NAME}"
+    root = folder({"shop/cart.sh": cart, "broken.sh": "f() {\n", **programs})
+    (root / "deploy.sh").chmod(0o755)
+    survey = subprocess.run(
+        [BINARY, "inspect", "--shell", root], cwd=tmp_path, capture_output=True, text=True
+    )
+    shown = survey.stdout + survey.stderr
+    expected = ["shop.Cart", "A cart.", "Gives its name.", "broken.sh: line 2"]
+    assert survey.returncode != 0 and all(part in shown for part in expected), shown
+    assert not (tmp_path / "ran").exists()
