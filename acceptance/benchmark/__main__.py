@@ -1,0 +1,145 @@
+"""Sends the same frames to each server in turn, checks every answer, and prints Markdown.
+
+By default every server runs each workload once as it is. Python, Perl and the peers then run
+it typed, with text that is not ASCII, and at ten times the size. --variants, --sizes or --full
+instead run every combination of what is selected.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import os
+import platform
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from acceptance import upstream
+from acceptance.benchmark import footprint, real_suite
+from acceptance.benchmark.comparison import Comparison, Effort, print_comparisons
+from acceptance.benchmark.report import print_table
+from acceptance.benchmark.script import Failure
+from acceptance.benchmark.servers import (
+    FIXTURES,
+    NATIVE,
+    OURS,
+    PEERS,
+    Server,
+    build_release,
+    server,
+    transports,
+)
+from acceptance.benchmark.targets import speed_verdicts
+from acceptance.benchmark.workloads import VARIANTS, WORKLOADS, Case
+from acceptance.fitnesse import TRANSPORTS
+
+SECTIONS = ("workloads", "traffic", "launch", "memory", "suite")
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="acceptance/run-benchmark",
+        description=__doc__,
+        epilog="\n".join(f"{name:<10} {w.amount:>7,} {w.unit}" for name, w in WORKLOADS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("--sections", nargs="+", choices=SECTIONS, help="default: all, or as --workloads implies")
+    add("--workloads", nargs="+", choices=WORKLOADS, metavar="NAME", help="listed below")
+    add("--servers", nargs="+", choices=OURS + PEERS, default=OURS + PEERS)
+    add("--transports", nargs="+", choices=TRANSPORTS, default=TRANSPORTS, help="for slim-bridge")
+    add("--variants", nargs="+", choices=VARIANTS)
+    add("--sizes", nargs="+", type=int, metavar="N", help="multiples of each workload's size")
+    add("--full", action="store_true", help="all variants at sizes 1 and 10, on every server")
+    add("--repeats", type=int, default=5, help="default: %(default)s")
+    add(
+        "--budget",
+        type=float,
+        default=1,
+        help="stop repeating a case on a server after this many seconds; default: %(default)s",
+    )
+    add("--limit", type=float, default=15, help="seconds for one run; default: %(default)s")
+    add("--binary", type=Path, help="use this instead of building the release binary")
+    options = parser.parse_args(arguments)
+    if min(options.repeats, options.limit, *options.sizes or []) <= 0:
+        parser.error("--repeats, --limit and --sizes must be positive")
+    options.sections = options.sections or (["workloads"] if options.workloads else SECTIONS)
+    if options.full:
+        options.variants, options.sizes = options.variants or VARIANTS, options.sizes or [1, 10]
+    return options
+
+
+def _servers(options: argparse.Namespace, names: Sequence[str], fixtures: Path) -> list[Server]:
+    return [
+        server(name, transport, options.binary, fixtures)
+        for name in names
+        if name in options.servers
+        for transport in transports(name)
+        if name in PEERS or transport in options.transports
+    ]
+
+
+def _compare_workloads(options: argparse.Namespace, effort: Effort) -> dict[Case, Comparison]:
+    servers = _servers(options, OURS + PEERS, FIXTURES)
+    # Not timed: fills the caches of files and bytecode.
+    Comparison(Case("small").script(), servers, Effort(1, 0, effort.limit))
+    crossed = options.variants or options.sizes
+    shapes = [("plain", 1), ("typed", 1), ("unicode", 1), ("plain", 10)]
+    if crossed:
+        shapes = list(itertools.product(options.variants or ["plain"], options.sizes or [1]))
+    results: dict[Case, Comparison] = {}
+    for workload, (variant, size) in itertools.product(options.workloads or WORKLOADS, shapes):
+        case = Case(workload, variant, size)
+        chosen = [each for each in servers if each.takes(case)]
+        if not crossed and (base := results.get(Case(workload))):
+            peers = [
+                base.fastest([name]) or base.named(name)[0] for name in PEERS if base.named(name)
+            ]
+            chosen = base.named(*NATIVE) + peers
+        start = time.monotonic()
+        results[case] = Comparison(case.script(), chosen, effort)
+        print(f"{case}: {time.monotonic() - start:.0f} s", file=sys.stderr)
+    return results
+
+
+def _run(options: argparse.Namespace) -> bool:
+    effort = Effort(options.repeats, options.budget, options.limit)
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    results = _compare_workloads(options, effort) if "workloads" in options.sections else {}
+    compared = {str(case): result for case, result in results.items()}
+    if "traffic" in options.sections:
+        script = real_suite.record_traffic(server("java", "pipe", options.binary))
+        servers = _servers(options, [*NATIVE, "java"], upstream.FIXTURES)
+        title = f"FitNesse's own suite, {len(script.exchanges)} frames"
+        compared[title] = Comparison(script, servers, Effort(effort.repeats, 10, effort.limit))
+    if compared:
+        print_comparisons(compared)
+    verdicts = speed_verdicts(results) if results else []
+    if "launch" in options.sections:
+        verdicts += footprint.launch_verdicts(
+            _servers(options, NATIVE, FIXTURES), effort.repeats * 5
+        )
+    if "memory" in options.sections:
+        verdicts += footprint.memory_verdicts(_servers(options, NATIVE, FIXTURES))
+    if "suite" in options.sections:
+        servers = _servers(options, [*NATIVE, "java"], upstream.FIXTURES)
+        on_pipes = [each for each in servers if each.transport == "pipe"]
+        real_suite.print_whole_suite(on_pipes, min(effort.repeats, 3))
+    print_table("Targets", ["Target", "Goal", "Verdict", "Worst"], verdicts)
+    return not any(each.name in OURS for result in compared.values() for each in result.failures)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Fails if slim-bridge answers wrongly or not at all; a missed target is only reported."""
+    options = _parse(arguments)
+    options.binary = options.binary.resolve() if options.binary else build_release()
+    try:
+        return 0 if _run(options) else 1
+    except Failure as failure:
+        raise SystemExit(f"slim-bridge failed: {': '.join(failure.args)}") from failure
+
+
+if __name__ == "__main__":
+    sys.exit(main())
