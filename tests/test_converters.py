@@ -111,6 +111,13 @@ def test_a_class_without_a_converter_takes_only_a_symbol(probe):
     assert "Cart object" in server.call("p", "take", "$cart")
 
 
+def test_a_void_symbol_in_a_table_is_null(probe):
+    server = probe()
+    server.make("scriptTableActor", "Probe")
+    server.assign("void", "p", "pushFixture")
+    assert server.call("p", "echo", ["$void", "($void)"]) == "[null, (/__VOID__/)]"
+
+
 def test_text_in_a_map_stays_text(probe):
     result = probe().call("p", "give", "{'<script>a</script>': ['</td>', {'&': 1}]}")
     key, inner = "&lt;script&gt;a&lt;/script&gt;", table(("&amp;", "1"))

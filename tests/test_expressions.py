@@ -6,6 +6,8 @@ import pytest
 from support.slim import message
 
 PYTHON = """
+    from decimal import Decimal
+
     class StopTest(Exception):
         pass
 
@@ -13,6 +15,8 @@ PYTHON = """
         first_name = "Ann"
 
     class Cart:
+        postage = Decimal("2.50")
+
         def __init__(self, total: int = 21):
             self.total, self.owner, self.calls = total, Owner(), 0
 
@@ -92,6 +96,7 @@ def test_symbols_are_variables_and_a_whole_expression_keeps_its_type(shop):
 def test_objects_of_any_language_show_their_members(shop):
     cases = {
         "$`cart.total * 2`": "42",
+        "$`cart.postage + 1`": "3.5",
         "$`cart.plus('4')`": "25",
         "$`cart.owner.firstName`": "'Ann'",
         "$`cart.isSame(cart)`": "True",

@@ -10,7 +10,6 @@ use super::object::Object;
 use super::substitution::{OnDemand, Resolver};
 use super::symbols::Symbol;
 use super::{ACTOR, Session};
-use crate::value::as_argument;
 use crate::wire::Item;
 
 #[derive(Clone, Copy)]
@@ -71,7 +70,7 @@ impl Session<'_> {
             Some(symbol) => Ok(symbol.clone()),
             None => OnDemand { session: self, destination: None, by_reference: false }
                 .substitute(argument)
-                .map(|value| Symbol::Plain(as_argument(&value))),
+                .map(Symbol::Plain),
         }
     }
 }

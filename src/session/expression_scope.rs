@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use bridge_protocol::{Handle, Value};
+use bridge_protocol::{Handle, Type, Value};
 
 use super::Session;
 use super::exception::Exception;
 use super::instruction::{Action, Invocation};
 use super::object::Object;
 use super::symbols::Symbol;
-use crate::value::Scope;
+use crate::value::{self, Scope};
 use crate::wire::Item;
 
 /// Symbols that carry a member's arguments and result. No table can spell them.
@@ -68,6 +68,10 @@ impl SessionScope<'_, '_> {
                 self.objects.push(object);
                 Value::Ref(self.objects.len() as Handle - 1)
             }
+            // A decimal travels as text, to which `+` would join and not add.
+            (Symbol::Held(_), Value::Text(text)) if is_decimal(&text) => {
+                value::parse(&text, &Type::Double).unwrap_or(Value::Text(text))
+            }
             (_, value) => value,
         }
     }
@@ -112,6 +116,10 @@ impl SessionScope<'_, '_> {
     fn record<T>(&mut self, result: Result<T, Exception>) -> Result<T, String> {
         result.map_err(|exception| self.failure.get_or_insert(exception).summary())
     }
+}
+
+fn is_decimal(text: &str) -> bool {
+    value::parse(text, &Type::Decimal).is_ok_and(|read| value::text(&read) == text)
 }
 
 impl Scope for SessionScope<'_, '_> {

@@ -44,7 +44,9 @@ pub trait Resolver {
             None => pieces(text, self.syntax(), |name| self.is_defined(name)),
         };
         match &pieces[..] {
-            [whole @ (Piece::Symbol(_) | Piece::Expression(_))] => self.value(whole),
+            [whole @ (Piece::Symbol(_) | Piece::Expression(_))] => self
+                .value(whole)
+                .map(|value| if value == Value::Void { Value::Null } else { value }),
             several => self.join(several).map(Value::Text),
         }
     }

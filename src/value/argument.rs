@@ -97,7 +97,7 @@ pub fn convert(value: &Value, wanted: &Type) -> Converted {
 }
 
 /// Replaces the forms that only results have.
-pub fn as_argument(value: &Value) -> Value {
+fn as_argument(value: &Value) -> Value {
     match value {
         Value::Void => Value::Null,
         Value::Date(_) | Value::Opaque(_) => display::text(value).into_owned().into(),

@@ -15,7 +15,7 @@ mod number;
 mod tests;
 mod types;
 
-pub use argument::{as_argument, convert, parse};
+pub use argument::{convert, parse};
 pub use display::text;
 pub use error::ConversionError;
 pub use expression::{ExpressionError, Expressions, Scope};
