@@ -136,6 +136,7 @@ def test_a_lost_library_spoils_only_its_own_methods(bridge, folder):
     [
         "sleep 60",
         "while :; do :; done",
+        "while :; do slim_row a 1; done",
         "read -r line <>fifo",
         "sleep 60 & wait",
         "while :; do sleep 60 || true; done",

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, PipeWriter, Write, pipe};
 use std::os::fd::{AsRawFd, RawFd};
 use std::process::{Child, Command};
+use std::time::{Duration, Instant};
 
 use command_fds::{CommandFdExt, FdMapping};
 use nix::poll::PollTimeout;
@@ -18,11 +19,14 @@ use crate::request::Request;
 const RUNTIME: &str = include_str!("runtime.bash");
 const SCRIPT_FD: RawFd = 253;
 
+/// More than starting a bash takes.
+const SPARE_DESCRIPTORS: RawFd = 16;
+
 /// What bash calls its script, and so the file of the adapter's own functions.
 pub const SCRIPT: &str = "/dev/fd/253";
 
 /// Bash misses an interrupt that comes just before the fixture's code starts, so it is repeated.
-const INTERRUPT_INTERVAL_MS: u8 = 100;
+const INTERRUPT_INTERVAL: Duration = Duration::from_millis(200);
 
 pub struct Bash {
     child: Child,
@@ -78,6 +82,7 @@ impl Bash {
     }
 
     fn await_report(&mut self, link: &mut Link) -> io::Result<Report> {
+        let mut signalled: Option<Instant> = None;
         loop {
             if let Some(report) = link.inbox.take_finished() {
                 return Ok(report);
@@ -87,12 +92,15 @@ impl Bash {
                 link.wait(PollTimeout::ZERO)?;
                 return Ok(link.inbox.take(Ending::Died(status)));
             }
-            let mut patience = PollTimeout::NONE;
-            if link.is_interrupted() {
-                kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGUSR2)?;
-                patience = INTERRUPT_INTERVAL_MS.into();
+            if !link.is_interrupted() {
+                link.wait(PollTimeout::NONE)?;
+                continue;
             }
-            while link.wait(patience)? && link.is_interrupted() && !link.inbox.is_finished() {}
+            if signalled.is_none_or(|then| then.elapsed() >= INTERRUPT_INTERVAL) {
+                kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGUSR2)?;
+                signalled = Some(Instant::now());
+            }
+            link.wait(INTERRUPT_INTERVAL.try_into().map_err(io::Error::other)?)?;
         }
     }
 }
@@ -123,7 +131,7 @@ pub fn syntax_error(link: &mut Link, source: &[u8]) -> Result<Option<String>, Fa
 /// Fixtures inherit the limit, so it is raised only when it has to be.
 fn make_room_above(descriptor: RawFd) -> io::Result<()> {
     let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
-    let needed = u64::from(descriptor.max(SCRIPT_FD - 16).cast_unsigned()) + 19;
+    let needed = u64::from((descriptor + SPARE_DESCRIPTORS).max(SCRIPT_FD + 3).cast_unsigned());
     if soft < needed {
         setrlimit(Resource::RLIMIT_NOFILE, (2 * needed).min(hard), hard)?;
     }

@@ -57,10 +57,10 @@ impl Instance {
     }
 
     fn run_source(&mut self, link: &mut Link, source: &Source) -> Result<(), Fault> {
-        let request = Request::default().code("builtin source ");
+        let request = Request::default().code("builtin source");
         let request = match source.was_clean {
             true => request.texts([self.script.path.as_os_str().as_bytes()])?,
-            false => request.code(CLEAN_COPY).file(&source.clean),
+            false => request.texts([CLEAN_COPY])?.file(&source.clean),
         };
         let subject = &format!("the loading of {}", self.script.class);
         let report = self.exchange(link, subject, &request)?;
@@ -119,8 +119,7 @@ impl Instance {
         input: &Input,
         purpose: Purpose,
     ) -> Result<Option<Value>, Fault> {
-        // Without the check, a function that was unset would give way to a command of its name.
-        let request = Request::default().code("builtin declare -f +t --").texts([function])?;
+        let request = Request::default().code("_slim_has").texts([function])?;
         let request = request.code("&&").texts([function])?.texts(&input.arguments)?;
         let report = self.exchange(link, function, &request.table(&input.rows)?)?;
         if report.ending == Ending::Abandoned && report.records.is_empty() {

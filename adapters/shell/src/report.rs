@@ -82,10 +82,6 @@ impl Inbox {
         }
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.ending.is_some()
-    }
-
     pub fn take_finished(&mut self) -> Option<Report> {
         self.ending.map(|ending| self.take(ending))
     }
@@ -133,7 +129,8 @@ impl Inbox {
 
     fn keep(&mut self, record: Record) {
         if record.kind == "return" || record.kind == "row" {
-            self.size += 1 + record.fields.iter().map(|field| field.len() + 1).sum::<usize>();
+            let fields = record.fields.iter().map(|field| size_of::<String>() + field.len());
+            self.size += size_of::<Record>() + fields.sum::<usize>();
             if self.size > self.limit {
                 self.flaw = Some(Flaw::TooLarge(self.limit));
                 return;
@@ -152,7 +149,7 @@ mod tests {
     use super::*;
 
     fn read(bytes: &[u8], chunk_size: usize) -> Report {
-        let mut inbox = Inbox::new(40);
+        let mut inbox = Inbox::new(200);
         inbox.expect(1);
         bytes.chunks(chunk_size).for_each(|chunk| inbox.accept(chunk));
         inbox.take_finished().unwrap()
@@ -181,7 +178,7 @@ mod tests {
         for (start, flaw) in [
             ("vrow 1 2\0vcut short", Flaw::Garbled),
             ("stray text", Flaw::Garbled),
-            (&large, Flaw::TooLarge(40)),
+            (&large, Flaw::TooLarge(200)),
         ] {
             assert_eq!(read(format!("{start}\0d0 \0").as_bytes(), 7).flaw, Some(flaw));
         }

@@ -50,6 +50,11 @@ _slim_done() {
   builtin set -eE
 }
 
+# NAME: whether it is a function. Without this check, one that was unset would give way to a command.
+_slim_has() {
+  builtin declare -f +t -- "$1"
+}
+
 _slim_list() {
   { builtin printf '\0f' && builtin compgen -A function; } >&252 || ((1))
 }
