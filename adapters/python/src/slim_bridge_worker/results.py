@@ -31,6 +31,7 @@ ITEM_BYTES = 16
 BATCH = 1024
 
 _ARRAYS = {list, tuple}
+_SCALARS = {str, int, float, bool, type(None)}
 
 # The types that need no encoding. It is emptied when converters change, and refilled on use.
 _plain: set[type] = set()
@@ -91,11 +92,13 @@ def too_large() -> ResultError:
     )
 
 
-class Budget:
-    """What one result may still take."""
+class Encoder:
+    """Encodes one result, counting its size as it goes."""
 
     def __init__(self) -> None:
         self.room = MAX_MESSAGE_BYTES
+        if not _plain:
+            _plain.update(_SCALARS - _state.renderers.keys())
 
     def spend(self, size: int, depth: int = 0) -> None:
         self.room -= size
@@ -104,23 +107,22 @@ class Budget:
         if depth > MAX_DEPTH:
             raise ResultError(f"the result contains itself, or nests over {MAX_DEPTH} deep.")
 
-    def holds_only(self, kinds: set[type], arrays: list[Any], levels: int) -> bool:
-        """Whether `levels` of arrays lead to nothing but these kinds, found out at C's speed."""
-        size = 0
-        for _ in range(levels):
-            if not _ARRAYS.issuperset(map(type, arrays)):
-                return False
-            size += ITEM_BYTES * sum(map(len, arrays))
+    def cells_of(self, rows: Any, is_query: bool) -> list[Any] | None:
+        """All cells, or all names and values, if only plain arrays hold them. This runs in C."""
+        parts, size = rows, 0
+        for holds_pairs in (False, True)[: 1 + is_query]:
+            if not _ARRAYS.issuperset(map(type, parts)):
+                return None
+            lengths = list(map(len, parts))
+            if holds_pairs and lengths.count(2) != len(lengths):
+                return None
+            size += ITEM_BYTES * sum(lengths)
             if size > self.room:
                 raise too_large()
-            arrays = list(chain.from_iterable(arrays))
-        if not kinds.issuperset(map(type, arrays)):
-            return False
-        self.spend(size + sum(map(length_hint, arrays)))
-        return True
+            parts = list(chain.from_iterable(parts))
+        cells: list[Any] = parts
+        return cells
 
-
-class Encoder(Budget):
     def encode(self, value: object, depth: int) -> object:
         kind = type(value)
         return (_encoders.get(kind) or _choose_encoder(kind))(self, value, depth + 1)
@@ -131,7 +133,8 @@ class Encoder(Budget):
             self.spend(ITEM_BYTES * len(values) + sum(map(length_hint, values)), depth)
             return values
         self.spend(ITEM_BYTES * len(values), depth)
-        return [self.encode(value, depth) for value in values]
+        self.spend(sum([len(value) for value in values if type(value) is str]))
+        return [value if type(value) in _plain else self.encode(value, depth) for value in values]
 
     def iterable(self, values: Iterable[object], depth: int) -> list[object]:
         self.spend(0, depth)
@@ -154,18 +157,17 @@ class Encoder(Budget):
 
     def rows(self, rows: Iterable[Any], is_query: bool) -> list[object]:
         """Converters apply to the cells, and never to the lists around them."""
-        for kind in (str, int, float, bool, type(None)):
-            if kind not in _encoders:
-                _choose_encoder(kind)
         encoded: list[object] = []
         for batch in _batches(rows):
             self.spend(ITEM_BYTES * len(batch))
             if is_query:
                 batch = _as_pairs(batch)
-            if self.holds_only(_plain, batch, 1 + is_query):
-                encoded += batch
-            else:
+            cells = self.cells_of(batch, is_query)
+            if cells is None:
                 encoded += [self._nested(row, 1 + is_query) for row in batch]
+            else:
+                values = self.items(cells, 3)
+                encoded += batch if values is cells else refilled(batch, values, is_query)
         return encoded
 
     def _nested(self, part: Any, levels: int) -> object:
@@ -175,7 +177,16 @@ class Encoder(Budget):
             part = self.drain(part)
         if levels == 1:
             return self.items(part, 3)
+        self.spend(ITEM_BYTES * len(part))
         return [self._nested(pair, 1) for pair in part]
+
+
+def refilled(rows: Iterable[Any], cells: Iterable[object], is_query: bool) -> list[object]:
+    """Rows of the same shape, with these in place of what `cells_of` found."""
+    supply: Iterator[object] = iter(cells)
+    if is_query:
+        supply = zip(supply, supply)
+    return [list(islice(supply, len(row))) for row in rows]
 
 
 def _batches(values: Iterable[Any]) -> Iterator[list[Any]]:
@@ -233,8 +244,6 @@ _STANDARD: dict[type, Encode] = {
 def _choose_encoder(kind: type) -> Encode:
     if len(_encoders) > MAX_CACHED:
         _encoders.clear()
-    if kind in (type(None), bool, int, float, str) and kind not in _state.renderers:
-        _plain.add(kind)
     return _encoders.setdefault(kind, _encoder_for(kind))
 
 

@@ -11,7 +11,7 @@ from waferslim import converters
 
 from .. import failures
 from ..members import MAX_CACHED, NOT_FOUND, Members
-from ..results import Encoder, Results, finished, is_rows
+from ..results import Encoder, Results, finished, is_rows, refilled
 from ..server import Rules, serve
 from .imports import WaferslimClasses
 from .tables import call_for
@@ -129,7 +129,7 @@ class WaferslimResults(Results):
         return _as_tuples(rendered) if is_kept else None, value, None
 
     def _rows(self, result: Any, is_query: bool) -> object:
-        """Rows that need no converter, and those that waferslim could not send. Else None."""
+        """None if the result is not rows, or has a converter of the fixture's own."""
         standard = converters._unchanged
         if not standard >= {list, tuple}:
             return None
@@ -139,9 +139,15 @@ class WaferslimResults(Results):
             return None
         if is_query and dict in standard and dict in map(type, result):
             result = [list(row.items()) if type(row) is dict else row for row in result]
-        if Encoder().holds_only(standard & self._SHOWN_ALIKE, [result], 2 + is_query):
+        encoder, alike = Encoder(), standard & self._SHOWN_ALIKE
+        cells = encoder.cells_of(result, is_query)
+        if cells is None:
+            return encoder.rows(converters.to_string(result), is_query)
+        if alike.issuperset(map(type, cells)):
+            encoder.items(cells, 3)  # Only to check their size.
             return result
-        return Encoder().rows(converters.to_string(result), is_query)
+        texts = [cell if type(cell) in alike else converters.to_string(cell) for cell in cells]
+        return refilled(result, encoder.items(texts, 3), is_query)
 
 
 def _as_tuples(rendered: object) -> object:
