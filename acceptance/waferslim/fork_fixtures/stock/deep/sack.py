@@ -1,0 +1,3 @@
+class Sack:
+    def origin(self) -> str:
+        return "deep"

@@ -1,0 +1,3 @@
+class Doormat:
+    def greeting(self) -> str:
+        return "welcome"
