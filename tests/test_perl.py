@@ -185,6 +185,32 @@ def test_a_run_sees_each_change_that_its_steps_make(serve):
     assert results[::2] == ["first", "second", "third", "true", "second"]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "*Cart::reset = sub { 'found' }",
+        "*Helper::reset = sub { 'found' }",
+        "$self->{systemUnderTest} = Till->new",
+        "*system_under_test = sub { Till->new }",
+    ],
+)
+def test_a_method_that_kept_being_missing_may_appear_within_a_run(serve, change):
+    server = serve(
+        Cart="use Till; sub change ($self, $code) { eval $code; return }",
+        Helper="",
+        Till="sub reset { 'found' }",
+    )
+    server.make("library1", "Helper")
+    reset = ["call", "p", "reset"]
+    results = server.batch(*[reset] * 4, ["call", "p", "change", change], reset)
+    assert results == [*[Error("NO_METHOD_IN_CLASS")] * 4, "null", "found"]
+
+
+def test_an_object_that_is_false_is_still_an_object(serve):
+    server = serve(Cart="use overload bool => sub { 0 }; sub total { 5 }")
+    assert server.batch(*[["call", "p", "total"]] * 2) == ["5", "5"]
+
+
 SYMBOL_SOURCES = {
     "'007'": "'007'",
     "1.10": "'1.1'",

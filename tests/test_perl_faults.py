@@ -4,7 +4,9 @@ import json
 import os
 import pty
 import select
+import signal
 import subprocess
+import time
 
 import pytest
 from support.perl import Error, package
@@ -109,7 +111,7 @@ def test_a_stop_word_later_in_a_message_stops_nothing(server):
     "code",
     [
         "$_ = 'x'; $/ = undef; $\\ = '!'; $, = '-'; $\" = '+'; $; = '='",
-        "*_ = \\1",
+        "undef *_",
         "open my $h, '>', \\my $text; select $h",
         "close STDOUT; close STDERR; close STDIN",
         "$SIG{__WARN__} = sub { die @_ }; $SIG{__DIE__} = sub { 1 }; $^W = 1",
@@ -126,6 +128,25 @@ def test_changes_to_the_process_do_not_break_the_worker(server, code):
     assert server.call("p", "cuont") == Error("Did you mean count[0]")
     assert server.call("p", "run", "set_symbol( a => [1] ); get_symbol('a')") == "[1]"
     assert server.bye() == 0
+
+
+def test_a_handler_that_dies_between_calls_is_logged(server):
+    code = "$SIG{USR1} = $SIG{__WARN__} = sub { die qq{late\\n} }; $$"
+    os.kill(int(server.call("p", "run", code)), signal.SIGUSR1)
+    while "died between two calls: late" not in server.log:
+        time.sleep(0.01)
+    assert server.call("p", "count") == "1"
+
+
+def test_a_setter_may_return_what_no_cell_could_show(server):
+    server.call("p", "run", "*set_next = sub { my $node = {}; $node->{next} = $node }; 1")
+    assert server.call("p", "setNext", "1") == "null"
+
+
+def test_a_message_of_characters_keeps_the_accents_of_its_path(bridge, folder):
+    root = folder({"Cart.pm": package("Cart", "sub fail { die 'ü' }")}, name="é")
+    results = bridge("--perl", root).batch(["make", "p", "Cart"], ["call", "p", "fail"])
+    assert message(results[1]) == f"ü at {root}/Cart.pm line 2."
 
 
 def test_a_stray_next_is_an_exception(server):

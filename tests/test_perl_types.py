@@ -80,7 +80,8 @@ def twice(server, *call):
         ("int[]", "[1, 2]", "(1 2)"),
         ("List", "a, b", "('a' 'b')"),
         ("java.util.ArrayList<Size>", "s", "('S')"),
-        ("Collection<boolean>", "", "()"),
+        ("Collection<boolean>", "", "undef"),
+        ("Collection<boolean>", "[]", "()"),
         ("List<List<int>>", "[[1, 2], [3]]", "((1 2) (3))"),
         ("Set<int>", "1, 2, 1", "(1 2)"),
         ("Map", hash_table(a=1, b=2), "{a='1' b='2'}"),
@@ -200,6 +201,17 @@ def test_queries_are_called_in_list_context(server, code, rows):
 def test_do_table_may_give_rows_or_an_array_of_them(server, code):
     server.call("p", "prepare", code)
     assert server.call("p", "doTable", [["a"], ["b"]]) == [["pass"], ["pass"]]
+
+
+def test_arguments_and_maps_may_nest_up_to_the_limit(server):
+    server.batch(["call", "p", "declare", "take", "Object"], ["call", "p", "declare", "give", ""])
+    nested = "é"
+    for _ in range(120):
+        nested = [nested]
+    assert twice(server, "take", nested) == "(" * 120 + "'é'" + ")" * 120
+    maps = "my $x = 1; $x = {{ a => $x }} for 1 .. {}; $x"
+    assert server.call("p", "give", maps.format(128)).count("<table") == 128
+    assert server.call("p", "give", maps.format(129)) == Error("128 levels")
 
 
 def test_converters_can_be_replaced_and_removed(bridge, folder):

@@ -48,38 +48,48 @@ sub ask ( $question, $content ) { return decode( SlimBridge::Session::ask( $ques
 
 # The arguments to call with. `$prepared_for` is the signature that the front end had in mind.
 sub for_call ( $encoded, $prepared_for, $invocant, $name, $signature ) {
-    my $types = $signature && $signature->{parameters} || [];
-    my ( $position, @kept, @unfit ) = (-1);
+    my ( @arguments, @unfit, $needs_decoding );
     for my $argument (@$encoded) {
-        $position++;
-        next if ref $argument ne 'HASH' || !exists $argument->{ref};
-        ( $kept[$position] ) = my @fitted
+        if ( ref $argument ne 'HASH' || !exists $argument->{ref} ) {
+            $needs_decoding ||= ref $argument;
+            push @arguments, $argument;
+            next;
+        }
+        my $type = $signature && $signature->{parameters} && $signature->{parameters}[@arguments];
+        my @fitted
             = $SlimBridge::Session::RULES->fit( $SlimBridge::Session::OBJECTS{ $argument->{ref} },
-            $types->[$position] );
-        push @unfit, 0 + $position if !@fitted;
+            $type );
+        push @unfit,     0 + @arguments if !@fitted;
+        push @arguments, $fitted[0];
     }
-    my $id = $signature ? $signature->{id} : 0;
-    if ( @unfit || ( $prepared_for // -1 ) != $id ) {
-        my @names = SlimBridge::Modules::load('SlimBridge::Subs')->can('parameter_names')
-            ->( $invocant->can($name) // () );
-        my @parameters
-            = map { [ $names[$_] // '' . ( $_ + 1 ), $types->[$_] ? $types->[$_]{protocol} : 'any' ] }
-            keys @$encoded;
-        my $method = ( ref $invocant || $invocant ) . "::$name";
-        $encoded = SlimBridge::Session::ask(
-            arguments => {
-                signature  => 0 + $id,
-                method     => $method,
-                parameters => \@parameters,
-                unfit      => \@unfit
-            }
-        );
+    if ( @unfit || ( $prepared_for // -1 ) != ( $signature ? $signature->{id} : 0 ) ) {
+        $encoded = _ask_for( scalar @arguments, \@unfit, $invocant, $name, $signature );
     }
-    my @arguments;
-    for my $argument (@$encoded) {
-        push @arguments, ref $argument ? $kept[@arguments] // decode($argument) : $argument;
+    elsif ( !$needs_decoding ) {
+        return @arguments;
+    }
+    for my $position ( keys @arguments ) {
+        my $argument = $encoded->[$position];
+        next if ref $argument eq 'HASH' && exists $argument->{ref} && defined $arguments[$position];
+        $arguments[$position] = ref $argument ? decode($argument) : $argument;
     }
     return @arguments;
+}
+
+sub _ask_for ( $count, $unfit, $invocant, $name, $signature ) {
+    SlimBridge::Modules::load('SlimBridge::Subs');
+    my @names    = SlimBridge::Subs::parameter_names( $invocant->can($name) // () );
+    my $types    = $signature && $signature->{parameters};
+    my %question = (
+        signature  => $signature ? 0 + $signature->{id} : 0,
+        method     => ( ref $invocant || $invocant ) . "::$name",
+        parameters => [
+            map { [ $names[$_] // '' . ( $_ + 1 ), $types ? $types->[$_]{protocol} : 'any' ] }
+                0 .. $count - 1
+        ],
+        unfit => $unfit,
+    );
+    return SlimBridge::Session::ask( arguments => \%question );
 }
 
 1;

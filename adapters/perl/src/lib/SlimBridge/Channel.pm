@@ -6,6 +6,7 @@ use v5.36;
 
 use Data::MessagePack;
 
+use SlimBridge::Guard;
 use SlimBridge::Modules;
 
 my $READ_BYTES = 65_536;
@@ -41,14 +42,19 @@ sub receive () {
         # A signal handler that a fixture left behind may die while we wait.
         my $count;
         if ( !eval { $count = sysread $requests, $unread, $READ_BYTES, length $unread; 1 } ) {
-            warn $@;
+            SlimBridge::Guard::log_stray($@);
         }
         elsif ( !( $count // _was_interrupted() ) ) {
             return;
         }
     }
-    my $length = unpack 'N', substr $unread, 0, 4, '';
-    return $PACKER->unpack( substr $unread, 0, $length, '' )->%*;
+    my $length  = unpack 'N', substr $unread, 0, 4, '';
+    my $message = substr $unread, 0, $length, '';
+
+    # The library's C half reads only 32 levels deep.
+    return ( eval { $PACKER->unpack($message) }
+            // SlimBridge::Modules::load('Data::MessagePack::PP')->can('unpack')
+            ->( $PACKER, $message ) )->%*;
 }
 
 sub _was_interrupted () {

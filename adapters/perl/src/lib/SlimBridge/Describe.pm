@@ -86,7 +86,9 @@ sub _class ( $invocant, $docs = {} ) {
     my @methods = grep {
         my $code = !/$IS_MACHINERY/ && UNIVERSAL::can( $class, $_ );
         my $home = $code            && SlimBridge::Subs::home_package($code);
-        $home && $home ne 'UNIVERSAL' && ( $is_own{$home} || $class->DOES($home) || $home =~ /\AClass::XSAccessor/ );
+        $home
+            && $home ne 'UNIVERSAL'
+            && ( $is_own{$home} || $class->DOES($home) || $home =~ /\AClass::XSAccessor/ );
     } sort keys %names;
     return {
         name        => $class,

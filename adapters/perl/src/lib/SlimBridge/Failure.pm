@@ -84,9 +84,12 @@ sub _tidy ($message) {
         $message =~ s/^(?:\t.* called|Compilation failed in require) at $OWN_FILE line .*\n?//mg;
         $message =~ s/ at $OWN_FILE line \d+(?:, <\S*> \w+ \d+)?[.]//g;
     }
-    local $/ = "\n";
-    chomp $message;
-    return $message;
+
+    # Perl adds a file's name as bytes, even to a message of characters.
+    $message
+        =~ s{ at \K(/[\x20-\xff]{1,4096}?)(?= line \d)}{ utf8::decode( my $file = $1 ); $file }ge
+        if utf8::is_utf8($message);
+    return $message =~ s/\n\z//r;
 }
 
 # The fixture's frames when it last died, if that was with this error, and the innermost of them.

@@ -77,6 +77,13 @@ sub end_child ( $error = undef ) {    ## no critic (RequireFinalReturn)
     CORE::exit( defined $error ? 255 : 0 );
 }
 
+# For an exception that belongs to no call. `warn` could run a handler that dies again.
+sub log_stray ($exception) {
+    no warnings qw(closed unopened);
+    print {*STDERR} "A signal handler died between two calls: $exception";
+    return;
+}
+
 sub interrupt (@) {
     _abandon("The call was interrupted.\n") if $IN_FIXTURE;
     $POSTPONED_INTERRUPT->$* = 1            if $POSTPONED_INTERRUPT;

@@ -45,6 +45,32 @@ sub find ( $places, $names, $count ) {
     return;
 }
 
+# For a method that was not found: the [object, name] of each sub that would change that, and the
+# objects that a field could give a system under test. False for places of other kinds.
+sub watch_list ( $places, $names ) {
+    my $rules     = $SlimBridge::Session::RULES;
+    my %names_for = (
+        object => [ @$names, $rules->{autoloads_at_once} ? 'AUTOLOAD'                   : () ],
+        sut    => [ $rules->{has_sut_accessors} ? qw(system_under_test systemUnderTest) : () ],
+    );
+    my ( @subs, @hashes );
+    for my $place (@$places) {
+        my ( $kind, $handle ) = @$place;
+        my $watched = $names_for{$kind} or return 0;
+        my $object  = invocant( object => $handle ) // next;
+        push @subs,   map { [ $object, $_ ] } @$watched;
+        push @hashes, $object if $kind eq 'sut' && builtin::reftype($object) eq 'HASH';
+    }
+    return [ \@subs, \@hashes ];
+}
+
+# Quicker than `find`, which has the last word if this is false.
+sub is_still_missing ($watched) {
+    return !grep( { $_->[0]->can( $_->[1] ) } $watched->[0]->@* )
+        && !grep { exists $_->{system_under_test} || exists $_->{systemUnderTest} }
+        $watched->[1]->@*;
+}
+
 # The object or class at a place, if there is one.
 sub invocant ( $kind, $target ) {
     return scalar SlimBridge::Classes::resolve($target) if $kind eq 'new' || $kind eq 'static';

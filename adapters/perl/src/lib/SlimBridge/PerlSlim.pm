@@ -57,7 +57,8 @@ sub result ( $self, $value, $type, $purpose, $is_kept ) {
     if ( !ref $encoded ) {
         return $encoded if !defined $encoded;
         return "$encoded" =~ /\A(.*\S)/as ? $1 : ''
-            if !$type || !builtin::created_as_number($encoded);
+            if !$type || $type->{is_text};
+        return $encoded if !builtin::created_as_number($encoded);
     }
 
     # A symbol holds the text of a double or a date.

@@ -12,7 +12,7 @@ my $MAX_DEPTH = 128;
 
 # Shared parts let small data stand for a vast result, so one that grows past this is measured.
 my $UNMEASURED_BYTES = 8 * 1024 * 1024;
-my $CONTAINER_BYTES  = 64;
+my $ITEM_BYTES       = 8;
 
 my ( $TRUE, $FALSE ) = ( Data::MessagePack::true(), Data::MessagePack::false() );
 
@@ -51,48 +51,58 @@ sub converter_for ($value) {
 sub _encode ( $value, $depth, $is_in_hash ) {
     my $kind = ref $value;
     if ( $kind ne 'ARRAY' && $kind ne 'HASH' ) {
+        _measure_root()                          if $ROOM <= 0;
         return defined $value ? "$value" : undef if !$kind && !builtin::is_bool($value);
-
-        # An overloaded operator is fixture code, and `$_` is an alias of our caller's item.
-        local $_ = undef;
         return $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
     }
-    _measure_root() if ( $ROOM -= $CONTAINER_BYTES ) < 0 || ++$depth > $MAX_DEPTH;
+    _measure_root()
+        if ++$depth > $MAX_DEPTH
+        || ( $ROOM -= $ITEM_BYTES * ( $kind eq 'ARRAY' ? @$value : %$value ) ) < 0;
 
-    # Text, which nearly every item is, costs no call.
-    no warnings 'uninitialized';
-    return [
-        map {
-                   ref
-                || !defined
-                || builtin::is_bool($_)
-                || ( $ROOM -= 8 + length ) < 0
-                ? _encode( $_, $depth, $is_in_hash )
-                : "$_"
-        } @$value
-        ]
-        if $kind eq 'ARRAY';
-    my ( @entries, $item );
+    # Text, which nearly every item is, costs no call. Nor does a query's [name, value].
+    my @items;
+    if ( $kind eq 'ARRAY' ) {
+        for my $item (@$value) {
+            push @items,
+                  !ref $item
+                && defined $item
+                && !builtin::is_bool($item)
+                && ( $ROOM -= length $item ) > 0 ? "$item"
+                : ref $item eq 'ARRAY'
+                && @$item == 2
+                && $depth < $MAX_DEPTH
+                && !ref $item->[0]
+                && defined $item->[0]
+                && !builtin::is_bool( $item->[0] )
+                && !ref $item->[1]
+                && defined $item->[1]
+                && !builtin::is_bool( $item->[1] )
+                && ( $ROOM -= length( $item->[0] ) + length $item->[1] ) > 0
+                ? [ "$item->[0]", "$item->[1]" ]
+                : _encode( $item, $depth, $is_in_hash );
+        }
+        return \@items;
+    }
+    my $item;
     for my $key ( sort keys %$value ) {
-        $item = $value->{$key};
-        push @entries,
+        push @items,
             [
             $key,
-            ref $item
-                || !defined $item
-                || builtin::is_bool($item)
-                || ( $ROOM -= 8 + length($key) + length $item ) < 0
-            ? _encode( $item, $depth, 1 )
-            : "$item"
+            !ref( $item = $value->{$key} )
+                && defined $item
+                && !builtin::is_bool($item)
+                && ( $ROOM -= length($key) + length $item ) > 0
+            ? "$item"
+            : _encode( $item, $depth, 1 )
             ];
     }
-    return { map => \@entries };
+    return { map => \@items };
 }
 
 # Dies unless the whole result is within the limits.
 sub _measure_root () {
     check_limits($ROOT);
-    $ROOM = $SlimBridge::Channel::MAX_MESSAGE_BYTES * $CONTAINER_BYTES;
+    $ROOM = ~0 >> 1;
     return;
 }
 

@@ -1,10 +1,10 @@
 package SlimBridge::Run;
 
 # Takes the steps of a run. A sub call costs a tenth of a whole step, so the commonest step, which
-# calls again what an earlier one called and gets text back, is spelled out in `run`.
+# calls a method of the instance itself and gets text back, is spelled out in `run`.
 #
 # A step is [id, lookup, arguments, simple, keep]. A lookup is [places, names, signature, purpose,
-# required], to which `_take` may add the object of its first place.
+# required]. We add the object to try in `run`, and what to watch if the method keeps being missing.
 use v5.36;
 no warnings qw(experimental::builtin uninitialized);
 
@@ -22,9 +22,9 @@ $UNCHECKED_BYTES = $SlimBridge::Channel::MAX_MESSAGE_BYTES
 # Filling in one reply is quicker than building each anew.
 my @returned = ( undef, undef, undef );
 my $returned = { returned => \@returned };
+my $missing  = { missing  => undef };
 my $packer   = $SlimBridge::Channel::PACKER;
 
-## no critic (ProhibitMixedBooleanOperators)
 sub run ($run) {
     SlimBridge::Session::release( $run->{release} ) if $run->{release}->@*;
     my ( $lookups, $steps ) = $run->@{qw(lookups steps)};
@@ -40,39 +40,48 @@ sub run ($run) {
             # A stray `next` in a fixture arrives here with the flag still up.
             while ( !$SlimBridge::Guard::IN_FIXTURE && ( $step = shift @$steps ) ) {
                 $SlimBridge::Guard::IN_FIXTURE = 1;
-                if (    $invocant = ( $lookup = $lookups->[ $step->[1] ] )->[5]
-                    and $method
-                    = $invocant->can( $name = $lookup->[1][0] )
-                    || $invocant->can( $name = $lookup->[1][1] // $name )
-                    and $lookup->[2] == (
-                        (   $signature
-                                = $invocant->can('slim_method_signature')
-                                && SlimBridge::Lookup::declared_signature( $invocant, $name )
-                        )
-                            && $signature->{id}
-                    )
-                    )
+                $lookup                        = $lookups->[ $step->[1] ];
+                $invocant                      = $lookup->[5] //= _receiver($lookup);
+                $method                        = ref $invocant
+                    && ( $invocant->can( $name = $lookup->[1][0] )
+                    || $invocant->can( $name = $lookup->[1][1] // $name ) );
+                $signature
+                    = $method
+                    && $invocant->can('slim_method_signature')
+                    && SlimBridge::Lookup::declared_signature( $invocant, $name );
+
+                if ( $lookup->[6] && SlimBridge::Lookup::is_still_missing( $lookup->[6] ) ) {
+                    $missing->{missing} = $step->[0];
+                    $message = $packer->pack($missing);
+                }
+                elsif ( !$method
+                    || $lookup->[2] != ( $signature && $signature->{id} )
+                    || $signature && ( $signature->{count} // $step->[2]->@* ) != $step->[2]->@* )
                 {
+                    $message = _take( $step, $lookup, \$method );
+                }
+                else {
                     my $value = $invocant->$method(
                           $step->[3]->$*
                         ? $step->[2]->@*
-                        : _arguments( $step, $lookup, $invocant, $name, $signature )
+                        : _arguments( $step->[2], $lookup->[2], $invocant, $name, $signature )
                     );
                     if (   ref $value
                         || builtin::is_bool($value)
                         || $step->[4]
-                        || $signature && $signature->{converts_result}
-                        || $trims     && $value =~ /\s\z/a )
+                        || $trims && $value =~ /\s\z/a )
                     {
                         $message = _returned( $step, $lookup, $value, $signature );
                     }
                     else {
-                        @returned[ 0, 1 ] = ( $step->[0], defined $value ? "$value" : undef );
+                        $returned[1]
+                            = $signature && $signature->{converts_result}
+                            ? $signature->{returns}{encode}->($value)
+                            : defined $value ? "$value"
+                            :                  undef;
+                        $returned[0] = $step->[0];
                         $message = $packer->pack($returned);
                     }
-                }
-                else {
-                    $message = _take( $step, $lookup, \$method );
                 }
                 die $SlimBridge::Guard::ABANDONED if $SlimBridge::Guard::ABANDONED;
                 SlimBridge::Guard::end_child()    if $$ != $SlimBridge::Guard::PID;
@@ -93,37 +102,50 @@ sub run ($run) {
     return;
 }
 
+# The object of a lookup's first place, or false if `run` cannot take its steps by itself.
+sub _receiver ($lookup) {
+    my $place = $lookup->[0][0];
+    return 0
+        if $place->[0] ne 'object'
+        || !defined $lookup->[2]
+        || $SlimBridge::Session::RULES->{wants_list}{ $lookup->[3] };
+    my $object = $SlimBridge::Session::OBJECTS{ $place->[1] };
+    return builtin::blessed($object) ? $object : 0;
+}
+
 # Any step at all, as its packed reply. `$found` gets the method before that is called.
 sub _take ( $step, $lookup, $found ) {
-    undef $$found;
+    ( $$found, $lookup->[5] ) = ( undef, 0 );
     ( my $invocant, $$found, my ( $name, $signature ) )
         = SlimBridge::Lookup::find( $lookup->[0], $lookup->[1], scalar $step->[2]->@* );
     if ( !$$found ) {
-        @$SlimBridge::Session::STEPS = () if $lookup->[4]->$* || $step->[4];
-        return $packer->pack( { missing => $step->[0] } );
+
+        # A watch list pays only from the third miss on.
+        if    ( $lookup->[4]->$* )      { @$SlimBridge::Session::STEPS = () }
+        elsif ( !defined $lookup->[6] ) { $lookup->[6] = 0 }
+        else { $lookup->[6] ||= SlimBridge::Lookup::watch_list( $lookup->@[ 0, 1 ] ) }
+        $missing->{missing} = $step->[0];
+        return $packer->pack($missing);
     }
     my ( $method, $purpose ) = ( $$found, $lookup->[3] );
-    my $is_prepared = defined $lookup->[2] && $lookup->[2] == ( $signature && $signature->{id} );
     my @arguments
-        = $is_prepared && $step->[3]->$*
+        = $step->[3]->$* && ( $lookup->[2] // -1 ) == ( $signature && $signature->{id} )
         ? $step->[2]->@*
-        : _arguments( $step, $lookup, $invocant, $name, $signature );
+        : _arguments( $step->[2], $lookup->[2], $invocant, $name, $signature );
 
     return _made( $step, $invocant, $name, scalar $invocant->$method(@arguments) )
         if $purpose eq 'make';
     return _returned( $step, $lookup, _whole( $purpose, $invocant->$method(@arguments) ), undef )
         if $SlimBridge::Session::RULES->{wants_list}{$purpose};
-    $lookup->[5] = $SlimBridge::Session::OBJECTS{ $lookup->[0][0][1] }
-        if $is_prepared
-        && $lookup->[0][0][0] eq 'object'
-        && builtin::blessed( $SlimBridge::Session::OBJECTS{ $lookup->[0][0][1] } );
     return _returned( $step, $lookup, scalar $invocant->$method(@arguments), $signature );
 }
 
-sub _arguments ( $step, $lookup, $invocant, $name, $signature ) {
-    state $loaded = SlimBridge::Modules::load('SlimBridge::Arguments');
-    return SlimBridge::Arguments::for_call( $step->[2], $lookup->[2], $invocant, $name,
-        $signature );
+# Loads the real one, which takes this sub's place.
+sub _arguments (@call) {
+    SlimBridge::Modules::load('SlimBridge::Arguments');
+    no warnings 'redefine';
+    *_arguments = \&SlimBridge::Arguments::for_call;
+    return SlimBridge::Arguments::for_call(@call);
 }
 
 # What a sub returned in list context. A bare `return` is a query's "no rows", and a table's "null".
@@ -142,8 +164,14 @@ sub _made ( $step, $class, $name, $object ) {
 }
 
 sub _returned ( $step, $lookup, $value, $signature ) {
-    my ( $rules,   $type )  = ( $SlimBridge::Session::RULES, $signature && $signature->{returns} );
-    my ( $encoded, $class ) = $rules->result( $value, $type, $lookup->[3], $step->[4] );
+    my ( $rules, $type ) = ( $SlimBridge::Session::RULES, $signature && $signature->{returns} );
+    my $purpose = $lookup->[3];
+
+    # FitNesse discards these, and a setter often returns its data unawares, cycles and all.
+    my ( $encoded, $class )
+        = ref $value && ( $purpose eq 'setter' || $purpose eq 'optional' )
+        ? eval { $rules->result( $value, $type, $purpose, 0 ) }
+        : $rules->result( $value, $type, $purpose, $step->[4] );
     if ( my $handle = $step->[4] ) {
         ( $SlimBridge::Session::OBJECTS{$handle}, $class )
             = $rules->symbol( $value, $encoded, $type );
@@ -166,7 +194,7 @@ sub _recover ( $step, $lookup, $method, $exception, $room ) {
     if ( !$SlimBridge::Guard::IN_FIXTURE ) {
 
         # A signal handler that a fixture left behind has died between two steps.
-        warn $exception;
+        SlimBridge::Guard::log_stray($exception);
         SlimBridge::Channel::send_frame();
         return $room;
     }
@@ -174,7 +202,7 @@ sub _recover ( $step, $lookup, $method, $exception, $room ) {
     my $error = SlimBridge::Guard::error($exception);
     SlimBridge::Guard::end_child($error) if $$ != $SlimBridge::Guard::PID;
     if ( SlimBridge::Lookup::learn_arity( $method, scalar $step->[2]->@*, $error ) ) {
-        undef $lookup->[5];
+        $lookup->[5] = 0;
         unshift @$steps, $step;
         return $room;
     }

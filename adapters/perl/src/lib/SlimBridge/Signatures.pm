@@ -15,8 +15,10 @@ sub compile ( $class, $declared ) {
     _reject($class) if ref $declared ne 'HASH';
     my $parameters = $declared->{parameters};
     _reject($class) if defined $parameters && ref $parameters ne 'ARRAY';
-    return $SlimBridge::Session::SIGNATURES{ join "\0", $class, $declared->{return},
-        $parameters ? ( '(', @$parameters ) : () } //= _compile( $class, $declared );
+    return $SlimBridge::Session::SIGNATURES{
+        join "\0",           $class, scalar %$declared,
+        $declared->{return}, $parameters ? ( '(', @$parameters ) : ()
+    } //= _compile( $class, $declared );
 }
 
 sub _compile ( $class, $declared ) {

@@ -58,8 +58,8 @@ sub built_in ( $types, $name, $enums, @parts ) {
     return $types->enum( $name, $enums->{$name} )            if $enums->{$name};
     return optional( $types->built_in( $BOXED{$name}, {} ) ) if $BOXED{$name};
     my ( $first, $second ) = map { $parts[$_] // $types->simple('Object') } 0, 1;
-    return $types->sequence( list => $first ) if $name eq '[]' || $IS_LIST{$name};
-    return $types->sequence( set  => $first ) if $name eq 'Set';
+    return optional( $types->sequence( list => $first ) ) if $name eq '[]' || $IS_LIST{$name};
+    return optional( $types->sequence( set  => $first ) ) if $name eq 'Set';
     return _map( $first, $second ) if $name eq 'Map';
     return $types->simple($name) // $types->object($name);
 }

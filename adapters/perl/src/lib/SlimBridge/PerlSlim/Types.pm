@@ -55,10 +55,6 @@ sub _show_date ($milliseconds) {
     return { date => sprintf '%04d-%02d-%02d', $year + 1900, $month + 1, $day };
 }
 
-sub sequence ( $types, @how ) {
-    return SlimBridge::Types::optional( $types->SUPER::sequence(@how) );
-}
-
 # A result, too, is matched to a member.
 sub enum ( $types, $name, $members ) {
     my $type   = $types->SUPER::enum( $name, $members );
