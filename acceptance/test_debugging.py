@@ -32,6 +32,14 @@ class ShoppingCart:
     def wrap(self, size: Size) -> None: ...
     def get_HTTPCode(self): return 200
 
+@dataclasses.dataclass(frozen=True)
+class Frozen:
+    weight: float
+
+class Dynamic:
+    def set(self, column, value): self.value = value
+    def get(self, column): return self.value * 3
+
 class Stock:
     def query(self): return [{"name": "tea"}]
 
@@ -56,6 +64,8 @@ LANGUAGES = ["--python", "fixtures", "--perl", "fixtures", "--shell", "fixtures"
 SHOWN = {
     "UnitPrice": ">1.5<",
     "ShoppingCart": ">200<",
+    "Frozen": ">1.5</td></tr>",
+    "Dynamic": ">111<",
     "Stock": "subset query",
     "Grid": "table:",
     "Till": ">2<",

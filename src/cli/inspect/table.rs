@@ -36,12 +36,16 @@ pub fn sample(FoundClass { language, name, class }: &FoundClass) -> String {
         .methods
         .iter()
         .filter(|method| !HOOKS.iter().any(|hook| answers_to(method, hook)))
+        .filter(|method| !class.constructor.iter().any(|new| repeats_argument(method, new)))
         .collect();
     let (mut head, mut rows) = if has("query") {
         // Only a call would tell the columns. A subset of no rows holds whatever they are.
         (vec![format!("subset query:{name}")], vec![vec!["column".into()]])
     } else if has("doTable") {
         (vec![format!("table:{name}")], Vec::new())
+    } else if has("set") && has("get") {
+        let rows = [["input", "output?"], ["1", ""]].map(|row| row.map(String::from).into());
+        (vec![format!("dynamic decision:{name}")], rows.into())
     } else if let Some(rows) = decision_rows(&methods) {
         (vec![format!("decision:{name}")], rows)
     } else {
@@ -66,6 +70,12 @@ pub fn sample(FoundClass { language, name, class }: &FoundClass) -> String {
 
 fn answers_to(method: &Method, sent: &str) -> bool {
     Native.method_names(sent).contains(&method.name.0)
+}
+
+/// Whether this sets what the constructor has been given, which is often read-only by then.
+fn repeats_argument(method: &Method, constructor: &Method) -> bool {
+    let mut given = constructor.parameters.iter().take(required_count(constructor));
+    given.any(|(name, _)| method.name.strip_prefix("set_") == Some(name))
 }
 
 /// Nothing unless the class has setters, and all else that it has fits a column.
