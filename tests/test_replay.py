@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import re
 import shutil
@@ -140,6 +141,22 @@ def test_a_project_that_has_moved_replays_in_the_current_folder(record, tmp_path
     assert slim_bridge("replay", recording, cwd=tmp_path).returncode == 0
 
 
+@pytest.mark.parametrize(
+    ("language", "flags", "name"),
+    [("--python", ["waferslim", "-s", "fixtures"], "cart.Cart"), ("--perl", ["perl-slim"], "Cart")],
+)
+def test_the_other_server_modes(language, flags, name, bridge, folder, tmp_path):
+    folder(CARTS[language]("return 3"))
+    recording = tmp_path / "recording.jsonl"
+    environment = {**os.environ, "PERL5LIB": f"fixtures:{os.environ.get('PERL5LIB', '')}"}
+    server = bridge(*flags, "--record", recording, cwd=tmp_path, env=environment)
+    assert server.batch(["make", "c", name], TOTAL) == ["OK", "3"]
+    assert slim_bridge("replay", recording).stdout.endswith("2 results replayed, 0 different.\n")
+    changed = folder(CARTS[language]("return 4"), "changed")
+    assert 'replayed: "4"' in slim_bridge("replay", recording, language, changed).stdout
+    assert "does not apply" in slim_bridge("replay", recording, "--shell", changed).stderr
+
+
 def test_one_session_can_be_chosen(record):
     record("return 'old'")
     recording = record("return 'new'")
@@ -215,8 +232,8 @@ def test_pdb_has_the_terminal_and_ctrl_c(record, folder):
         terminal.type("p answer * 111\n")
         terminal.expect("333")
         terminal.expect("(Pdb) ")
-        terminal.type(CTRL_C)
-        terminal.expect("KeyboardInterrupt")
+        # Python's readline misses a signal that comes just as the prompt is shown.
+        terminal.expect("KeyboardInterrupt", repeating=CTRL_C)
         terminal.expect("(Pdb) ")
         terminal.type("continue\n")
         terminal.expect("2 results replayed, 0 different.")

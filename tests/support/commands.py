@@ -41,14 +41,17 @@ class Terminal:
     def type(self, keys):
         os.write(self._keyboard, keys.encode())
 
-    def expect(self, text):
-        """Waits for the text, and gives what came before it."""
+    def expect(self, text, repeating=""):
+        """Waits for the text, and gives what came before it. A quiet second types `repeating`."""
         deadline = time.monotonic() + 60
         while text.encode() not in self._unread:
             ready, _, _ = select.select([self._keyboard], [], [], 1)
             assert time.monotonic() < deadline, f"no {text!r} in {self._unread!r}"
+            if not ready:
+                self.type(repeating)
+                continue
             try:
-                self._unread += os.read(self._keyboard, 4096) if ready else b""
+                self._unread += os.read(self._keyboard, 4096)
             except OSError:
                 raise AssertionError(f"it ended with no {text!r} in {self._unread!r}") from None
         before, _, self._unread = self._unread.partition(text.encode())
