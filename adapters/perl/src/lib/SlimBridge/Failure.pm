@@ -19,8 +19,14 @@ $MAX_TEXT = $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4
     if $MAX_TEXT > $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4;
 
 # Gives the frame, and the kind of stop if it is one.
-sub reply ( $id, $error, $purpose = 'value' ) {
+sub reply ( $id, $error, $purpose = 'value', $method = undef ) {
     my ( $trace, $location ) = _trace($error);
+
+    # An interrupt cuts a final `sleep` short, but Perl runs the handler only after the return.
+    if ( !$location && ref $method && !ref $error && $error eq $SlimBridge::Guard::INTERRUPTED ) {
+        SlimBridge::Modules::load('SlimBridge::Subs');
+        $location = SlimBridge::Subs::last_place($method);
+    }
     my ( $type, $message, $stop );
 
     # An exception object's own code may fail too.

@@ -10,7 +10,8 @@ use SlimBridge::Output;
 
 my $MAX_FRAMES = 40;
 
-our $PID = $$;
+our $PID         = $$;
+our $INTERRUPTED = "The call was interrupted.\n";
 
 # True while fixture code may be running, and so may be abandoned.
 our $IN_FIXTURE;
@@ -85,8 +86,8 @@ sub log_stray ($exception) {
 }
 
 sub interrupt (@) {
-    _abandon("The call was interrupted.\n") if $IN_FIXTURE;
-    $POSTPONED_INTERRUPT->$* = 1            if $POSTPONED_INTERRUPT;
+    _abandon($INTERRUPTED)       if $IN_FIXTURE;
+    $POSTPONED_INTERRUPT->$* = 1 if $POSTPONED_INTERRUPT;
     return;
 }
 

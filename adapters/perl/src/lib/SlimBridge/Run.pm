@@ -207,7 +207,7 @@ sub _recover ( $step, $lookup, $method, $exception, $room ) {
         return $room;
     }
     state $loaded = SlimBridge::Modules::load('SlimBridge::Failure');
-    my ( $frame, $stop ) = SlimBridge::Failure::reply( $step->[0], $error, $lookup->[3] );
+    my ( $frame, $stop ) = SlimBridge::Failure::reply( $step->[0], $error, $lookup->[3], $method );
     @$steps = ()              if $stop                          || $step->[4];
     $room   = _checkpoint('') if ( $room -= length $frame ) < 0 || !@$steps;
     SlimBridge::Channel::send_frame($frame);

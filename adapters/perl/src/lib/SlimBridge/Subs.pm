@@ -38,6 +38,15 @@ sub parameter_names ( $code = undef ) {
     return @names;
 }
 
+# The file and line of the sub's last statement, if it is written in Perl.
+sub last_place ($code) {
+    my ( $statement, %seen );
+    for ( my $op = B::svref_2object($code)->START; $$op && !$seen{$$op}++; $op = $op->next ) {
+        $statement = $op if $op->isa('B::COP');
+    }
+    return $statement && $statement->file . ':' . $statement->line;
+}
+
 sub home_package ($code) { return B::svref_2object($code)->GV->STASH->NAME }
 
 1;
