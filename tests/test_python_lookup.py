@@ -65,7 +65,7 @@ def test_fixture_files_shadow_none_of_the_adapters_imports(bridge, folder):
         import functools, slim_bridge
         class Cart:
             async def add(self, a: "Decimal | None", b: int): return a + b
-            big = functools.partial(pow, 10, 30)
+            big = staticmethod(functools.partial(pow, 10, 30))
     """
     server = bridge("--python", folder(files))
     table = [["make", "c", "Cart"], ["call", "c", "add", "1.5", "2"], ["call", "c", "big"]]

@@ -18,6 +18,7 @@ KIT = """
     class MyStopSuiteError(Exception): pass
     class Mute(Exception):
         def __str__(self): raise ValueError
+        def __getattr__(self, name): raise KeyError(name)
 
     class Kit:
         def __init__(self):
@@ -88,7 +89,7 @@ def test_a_traceback_has_the_fixtures_frames_and_causes_only(start):
     server = start()
     result = server.call("k", "outer")
     for text in (result, server.log):
-        assert 'kit.py", line 21, in outer' in text and "KeyError: 'key'" in text
+        assert 'kit.py", line 22, in outer' in text and "KeyError: 'key'" in text
         assert 'raise RuntimeError("outer") from error' in text
         assert "slim_bridge_worker" not in text
     endless = server.call("k", "recurse")
@@ -154,6 +155,21 @@ def test_a_fixtures_own_buffered_stdout_is_flushed(start):
     server = start()
     server.call("k", "run", "sys.stdout = open(1, 'w', closefd=False); print('held back')")
     assert "held back" in server.log
+
+
+def test_a_fixtures_lasting_mocks_leave_the_adapter_working(bridge, folder):
+    source = """
+        from datetime import date
+        from unittest import mock
+        class Frozen:
+            def __init__(self):
+                mock.patch("os.write").start()
+                mock.patch("datetime.date", type("FakeDate", (date,), {})).start()
+            def year(self, day: date): return day.year
+    """
+    server = bridge("--python", folder({"frozen.py": source}))
+    table = [["make", "f", "Frozen"], ["call", "f", "year", "2020-01-31"]]
+    assert server.batch(*table) == ["OK", "2020"]
 
 
 def test_async_methods_are_awaited_on_one_loop(start):

@@ -178,7 +178,8 @@ def test_results(start):
         "{'b': [1], 'a': None}": table(b="[1]", a="null"),
         "(n * n for n in range(3)), map(str, range(2))": "[[0, 1, 4], [0, 1]]",
         "{'b': 1, 'a': 2}.keys()": "[b, a]",
-        "Basket()": "a basket",
+        "Basket(), collections.UserString('text')": "[a basket, text]",
+        "collections.deque([1]), collections.UserList([2])": "[[1], [2]]",
         "pathlib.Path('a')": "a",
     }
     server = start()

@@ -6,16 +6,16 @@ from slim_bridge import _state
 
 from . import signatures
 from .hints import EMPTY, annotations_of, resolve
-from .members import ABSENT, MAX_CACHED, NOT_FOUND, class_member, own_attributes
+from .namespaces import ABSENT, MAX_CACHED, class_member, own_attributes
 from .parameter_types import parameter_type
-from .signatures import Call
+from .signatures import NOT_FOUND, Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from .members import Found
+    from .signatures import Found
 
 _READ = Call("", (), ())
 

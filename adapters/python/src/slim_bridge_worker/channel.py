@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import struct
+from os import write  # Bound now, as a fixture may mock `os.write`.
 
 import msgpack
 
@@ -31,9 +32,9 @@ pack_leniently = msgpack.Packer(unicode_errors="backslashreplace").pack
 
 def send(body: bytes) -> None:
     message = _pack_length(len(body)) + body
-    written = os.write(REPLIES, message)
+    written = write(REPLIES, message)
     while written < len(message):
-        written += os.write(REPLIES, memoryview(message)[written:])
+        written += write(REPLIES, memoryview(message)[written:])
 
 
 class Channel:
@@ -58,4 +59,4 @@ class Channel:
     def ring(self) -> None:
         if self.owes_ring:
             self.owes_ring = False
-            os.write(BELL, b"!")
+            write(BELL, b"!")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from .classes import HIDDEN, full_name, import_if_present, stems
 from .failures import LoadError, report
 from .hints import EMPTY, annotations_of
-from .members import namespaces, own_attributes
+from .namespaces import namespaces, own_attributes
+from .signatures import of_constructor, of_member
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ def describe(members: Members, kind: str, target: Any) -> dict[str, Any]:
     if kind == "new":
         cls = members.classes.find(target)
         if cls is None:
-            return {"class": None, "nearby": _nearby(members.classes)}
+            return {"class": None, "nearby": _nearby(*members.classes.paths)}
         return {"class": _describe_class(members, cls)}
     instance = members.objects[target]
     if kind == "sut":
@@ -90,10 +92,11 @@ def _classes_in(module: ModuleType | None) -> list[type]:
     ]
 
 
-def _nearby(classes: Classes) -> list[str]:
+@cache  # Each class of another language is first a miss here.
+def _nearby(*folders: str) -> list[str]:
     """Classes that the fixture folders' files declare, read without running any."""
     names: list[str] = []
-    for count, (path, parts) in enumerate(_source_files(classes.paths)):
+    for count, (path, parts) in enumerate(_source_files(folders)):
         if max(count, len(names)) > MAX_NEARBY:
             break
         try:
@@ -113,12 +116,12 @@ def _describe_class(members: Members, cls: Any, own: Iterable[str] = ()) -> dict
     for namespace in namespaces(cls) if isinstance(cls, type) else ():
         for name, member in list(namespace.items()):
             if isinstance(name, str) and name[:1] != "_" and name not in methods:
-                method = members.method(member, cls)
+                method = of_member(member, cls)
                 methods[name] = method and _describe_method(name, method)  # type: ignore[assignment]
     listed = [method for method in methods.values() if method]
     if members.reaches_attributes:
         listed += _describe_attributes(cls, [*methods, *own], {it["name"] for it in listed})
-    constructor = _describe_method(cls.__name__, members.constructor(cls))
+    constructor = _describe_method(cls.__name__, of_constructor(cls))
     return {**described, "constructor": {**constructor, "returns": None}, "methods": listed}
 
 

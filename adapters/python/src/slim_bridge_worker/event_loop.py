@@ -7,6 +7,7 @@ import atexit
 import os
 import warnings
 from collections.abc import AsyncIterator, Awaitable
+from types import TracebackType
 from typing import Any
 
 from .failures import Interrupted
@@ -23,8 +24,7 @@ def finish(pending: Awaitable[Any] | AsyncIterator[Any], most_items: int) -> Any
         return loop.run_until_complete(task)
     except BaseException as error:
         if task.done() or not isinstance(error, Interrupted):
-            _drop_loop_frames(error)
-            raise
+            raise error.with_traceback(_below_the_loop(error))  # noqa: B904 (it is the same error)
     # Cancelling unwinds the call, and so shows where it was.
     waiting_at = None
 
@@ -40,12 +40,12 @@ def finish(pending: Awaitable[Any] | AsyncIterator[Any], most_items: int) -> Any
     raise Interrupted().with_traceback(waiting_at)
 
 
-def _drop_loop_frames(error: BaseException) -> None:
+def _below_the_loop(error: BaseException) -> TracebackType | None:
     folder = os.path.dirname(asyncio.__file__)
     entry = error.__traceback__ and error.__traceback__.tb_next
     while entry and entry.tb_frame.f_code.co_filename.startswith(folder):
         entry = entry.tb_next
-    error.__traceback__ = entry
+    return entry
 
 
 async def _drain(generator: AsyncIterator[Any], most_items: int) -> list[Any]:

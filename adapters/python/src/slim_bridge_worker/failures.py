@@ -45,12 +45,12 @@ class LoadError(Exception):
 def report(error: BaseException) -> dict[str, Any]:
     """The fields of a `raised` reply, but for its id."""
     loading = None
-    if type(error) is LoadError and error.__cause__:
+    if type(error) is LoadError and error.__cause__ is not None:
         loading, error = error.args[0], error.__cause__
     kind = type(error)
     message = text_of(error)
     trace, location = _section(error, message)
-    if error.__cause__ or error.__context__ or isinstance(error, _GROUP):
+    if error.__cause__ is not None or error.__context__ is not None or isinstance(error, _GROUP):
         trace = _with_linked_errors(error, trace)
     if isinstance(error, SystemExit):
         message = f"the fixture called exit({message})"
@@ -103,8 +103,9 @@ def _section(error: BaseException, message: str) -> tuple[str, str | None]:
         lines.append(f"    {(error.text or '').strip()[:200]}\n")
     name = type(error).__name__
     lines.append(f"{name}: {message}" if message else name)
-    if hasattr(error, "__notes__") and isinstance(error.__notes__, list):
-        lines += [f"\n{note}"[:MAX_TEXT] for note in error.__notes__[:MAX_LINKED_ERRORS]]
+    notes = error.__dict__.get("__notes__")  # Not an attribute: its `__getattr__` may raise.
+    if type(notes) is list:
+        lines += [f"\n{note}"[:MAX_TEXT] for note in notes[:MAX_LINKED_ERRORS]]
     return "".join(lines if location else lines[1:]), location
 
 
@@ -113,9 +114,9 @@ def _with_linked_errors(error: BaseException, trace: str) -> str:
     seen, sections = [error], [trace]
     for known in seen:
         links = [("In the group", member) for member in _members(known)]
-        if known.__cause__:
+        if known.__cause__ is not None:
             links.append(("Caused by", known.__cause__))
-        elif known.__context__ and not known.__suppress_context__:
+        elif known.__context__ is not None and not known.__suppress_context__:
             links.append(("While handling", known.__context__))
         for relation, linked in links:
             if len(seen) <= MAX_LINKED_ERRORS and not any(linked is other for other in seen):

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 SCALARS: dict[type, str] = {bool: "boolean", int: "integer", float: "double", str: "text"}
 
+# Taken now, as a fixture that freezes the clock replaces the module's classes.
+_FROM_ISO = {datetime.datetime: "datetime", datetime.date: "date", datetime.time: "time"}
+
 # Classes that are built from text in the form that this type gives it.
 _FROM_TEXT = {
     ("decimal", "Decimal"): "decimal",
@@ -99,9 +102,9 @@ def _derives(cls: type, module: str, name: str) -> bool:
 def _built_from(cls: Any) -> tuple[object, Callable[[Any], Any]] | None:
     if is_enum(cls):
         return {"enum": (cls.__name__, list(cls.__members__))}, cls.__members__.__getitem__
-    for base in (datetime.datetime, datetime.date, datetime.time):
+    for base, wire in _FROM_ISO.items():
         if issubclass(cls, base):
-            return base.__name__, cls.fromisoformat
+            return wire, cls.fromisoformat
     for (module, name), wire in _FROM_TEXT.items():
         if _derives(cls, module, name):
             return wire, cls

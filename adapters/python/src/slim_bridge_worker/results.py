@@ -261,7 +261,7 @@ def _encoder_for(kind: Any) -> Encode:
     if full_name(kind) == "decimal.Decimal":
         return lambda encoder, value, _: encoder.text(str(value))
     # A collection that says how it is to be shown has its way.
-    if kind.__str__ is object.__str__ or kind.__module__ in ("builtins", "collections"):
+    if kind.__str__ is object.__str__ or kind.__module__ == "builtins":
         if issubclass(kind, Mapping):
             return Encoder.mapping
         if issubclass(kind, (Sequence, MappingView)) or _is_generator(kind):

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from .parameter_types import ParameterType
 
     Parameter = tuple[str, object]
+    # What a step is to call, and how.
+    Found = tuple[Any, "Call | None"]
 
+NOT_FOUND = (None, None)
 VOID = {"void": None}
 MAX_CACHED = 4096
 

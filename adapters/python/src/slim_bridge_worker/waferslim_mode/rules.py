@@ -10,9 +10,11 @@ import waferslim.protocol  # noqa: F401 (`import waferslim` alone must give fixt
 from waferslim import converters
 
 from .. import failures
-from ..members import MAX_CACHED, NOT_FOUND, Members
+from ..members import Members
+from ..namespaces import MAX_CACHED
 from ..results import Encoder, Results, finished, is_rows, refilled
 from ..server import Rules, serve
+from ..signatures import NOT_FOUND
 from .imports import WaferslimClasses
 from .tables import call_for
 
@@ -21,8 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ..members import Found
-    from ..signatures import Call
+    from ..signatures import Call, Found
 
 
 def main(arguments: list[str]) -> None:
