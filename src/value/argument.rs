@@ -38,7 +38,8 @@ pub fn parse(text: &str, wanted: &Type) -> Converted {
             items if items.len() == members.len() => return tuple(items, members, parse),
             items => Err(wrong_length(items.len(), members.len())),
         },
-        Type::Map(..) if trimmed.is_empty() => Ok(Value::Map(Vec::new())),
+        // The wiki leaves an empty hash as it was typed.
+        Type::Map(..) if matches!(trimmed, "" | "!{}") => Ok(Value::Map(Vec::new())),
         Type::Map(key, value) => match parse_hash_table(text) {
             Some(entries) => {
                 let entries = entries.iter().map(|(key, value)| (key.as_str(), value.as_str()));

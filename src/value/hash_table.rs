@@ -1,5 +1,6 @@
 //! The HTML table that stands for a map.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use bridge_protocol::Value;
@@ -71,7 +72,7 @@ pub fn outer_tables(text: &str) -> Vec<Range<usize>> {
         return tables;
     }
     let (mut start, mut depth) = (0, 0);
-    for tag in table_tags(text).filter(|tag| tag.element == Element::Table) {
+    for tag in table_tags(text).into_iter().filter(|tag| tag.element == Element::Table) {
         match depth {
             0 if tag.opens => start = tag.span.start,
             0 => continue,
@@ -115,7 +116,8 @@ fn write_cell_content(out: &mut String, content: &str) {
     }
     let mut written = 0;
     if trimmed.starts_with('[') && trimmed.ends_with(']') {
-        for table in outer_tables(trimmed) {
+        let tables = outer_tables(trimmed).into_iter();
+        for table in tables.filter(|table| stays_in_its_cell(&trimmed[table.clone()])) {
             escape(out, &trimmed[written..table.start]);
             written = table.end;
             out.push_str(&trimmed[table]);
@@ -128,12 +130,12 @@ fn write_cell_content(out: &mut String, content: &str) {
 fn stays_in_its_cell(markup: &str) -> bool {
     let mut depth = 0;
     let cell = format!("{markup}</td>");
-    let end = table_tags(&cell).find(|tag| {
+    let end = table_tags(&cell).into_iter().find(|tag| {
         let ends_cell = depth == 0 && !(tag.element == Element::Table && tag.opens);
         depth = tag.depth_after(depth);
         ends_cell
     });
-    end.is_some_and(|tag| tag.span.start == markup.len())
+    end.is_some_and(|tag| tag.span.start == markup.len()) && stray_brackets(&cell).next().is_none()
 }
 
 /// Whether FitNesse would show this as HTML if it were a whole result.
@@ -213,7 +215,20 @@ impl Tag {
     }
 }
 
-fn table_tags(html: &str) -> impl Iterator<Item = Tag> {
+/// Where a `<` has no `>` before the next `<`.
+fn stray_brackets(html: &str) -> impl Iterator<Item = usize> {
+    let bytes = html.as_bytes();
+    memchr::memchr_iter(b'<', bytes).filter(|&start| {
+        let rest = &bytes[start + 1..];
+        memchr::memchr2(b'<', b'>', rest).is_some_and(|next| rest[next] == b'<')
+    })
+}
+
+/// FitNesse unescapes a cell such as `[!{a:x<y}]`, and that `<` must not swallow the next tag.
+fn table_tags(html: &str) -> Vec<Tag> {
+    let mut html_only = Cow::Borrowed(html.as_bytes());
+    stray_brackets(html).for_each(|position| html_only.to_mut()[position] = b' ');
+
     let mut started = None;
     let emitter =
         CallbackEmitter::new(move |event: CallbackEvent, span: Span<usize>| match event {
@@ -231,5 +246,5 @@ fn table_tags(html: &str) -> impl Iterator<Item = Tag> {
             }
             _ => None,
         });
-    Tokenizer::new_with_emitter(html, emitter).flatten()
+    Tokenizer::new_with_emitter(&*html_only, emitter).flatten().collect()
 }

@@ -186,6 +186,11 @@ fn a_map_is_one_table_of_two_columns() {
         wanted(),
         &[
             ("", json!({"map": []})),
+            ("!{}", json!({"map": []})),
+            (
+                "<table><tr><td>a<b</td><td><!--</td></tr></table>",
+                json!({"map": [["a<b", "<!--"]]}),
+            ),
             ("<table class=\"hash_table\"/>", json!({"map": []})),
             entry("<table>\r\n<tr><td>a</td><td>x&lt;y &amp;lt; &nbsp;</td></tr>\r\n</table>\n"),
             entry("<TABLE><tbody><TR><TD title='>'>a<TD>x&lt;y &amp;lt; &nbsp;</TABLE>"),
