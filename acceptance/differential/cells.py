@@ -11,10 +11,10 @@ from random import Random
 from . import doubles
 from .servers import REFUSED
 
-# Each is the end of the name of an `echo` method. Python has no char, and Perl no set.
+# Each is the end of the name of an `echo` method. Python has no char.
 _COMMON_KINDS = """Text Boolean MaybeBoolean Int MaybeInt Long MaybeLong Double MaybeDouble
-    MaybeDate MaybeSize ListOfText ListOfMaybeInt ListOfLong Map""".split()
-KINDS = {"python": [*_COMMON_KINDS, "SetOfLong"], "perl": [*_COMMON_KINDS, "Char", "MaybeChar"]}
+    MaybeDate MaybeSize ListOfText ListOfMaybeInt ListOfLong SetOfMaybeInt Map""".split()
+KINDS = {"python": _COMMON_KINDS, "perl": [*_COMMON_KINDS, "Char", "MaybeChar"]}
 
 _WORDS = "a|b c|null|æ|안녕|😀|x<y|&|&lt;|>|\"|'|:|1|\\|%s".split("|")
 _MONTHS = "Jan feb MAR Apr May June July Aug September Oct Nov Dec Xyz".split()
@@ -112,8 +112,9 @@ def reading(language: str, kind: str, text: str) -> Reading:
         return found.gives("Characters", text if len(text) == 1 else REFUSED)
     found = found.like("Surrounding space", text.strip())
     if not found.twin:
-        # Python's probe declares its lists optional.
-        return found.like("Blank lists", "[]") if "Of" in kind and language == "perl" else found
+        # The one list that a probe does not declare optional.
+        is_required = (language, kind) == ("python", "ListOfText")
+        return found.like("Blank lists", "[]") if is_required else found
     if "Of" in kind:
         is_lopsided = found.twin.startswith("[") != found.twin.endswith("]")
         return found.like("Brackets", f"[{found.twin}]") if is_lopsided else found

@@ -49,7 +49,7 @@ EXAMPLES = [
     Example("Number spellings", _convert("echoDouble", "inf"), REFUSED, "Infinity"),
     Example("Python's integers", _convert("echoInt", "3000000000"), REFUSED, "3000000000", _PYTHON),
     Example("Brackets", _convert("echoListOfText", "[a], [b]"), "[a], [b]", "[[a], [b]]"),
-    Example("Blank lists", _convert("echoListOfText", ""), "null", "[]", _PERL),
+    Example("Blank lists", _convert("echoListOfText", ""), "null", "[]", _PYTHON),
     Example("Text for a map", _convert("valueAt", "a:b", "a"), "null", REFUSED),
     Example(
         "Escapes in maps",
