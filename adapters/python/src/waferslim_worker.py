@@ -4,8 +4,10 @@ import os
 import sys
 
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
-from slim_bridge_worker import load
+users_choice, sys.dont_write_bytecode = sys.dont_write_bytecode, False  # As `load` does.
+from slim_bridge_worker import load  # noqa: E402
 
+sys.dont_write_bytecode = users_choice
 rules = load("slim_bridge_worker.waferslim_mode.rules")
 if __name__ == "__main__":
     rules.main(sys.argv[1:])
