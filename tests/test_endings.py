@@ -36,3 +36,4 @@ def test_a_signal_mid_call(trouble, family, ending):
     server.process.send_signal(ending)
     assert family.is_gone_within(PATIENCE)
     assert server.process.wait() == -ending
+    assert "panicked" not in server.log

@@ -2,13 +2,13 @@ use std::io::{self, PipeReader, PipeWriter, pipe};
 use std::os::fd::OwnedFd;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
-use std::time::Duration;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use bridge_protocol::{BELL_FD, LIFELINE_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD};
 use command_fds::{CommandFdExt, FdMapping};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, getpgid};
-use wait_timeout::ChildExt;
 
 use super::capture::{Capture, Log};
 use super::channel::Channel;
@@ -75,8 +75,16 @@ impl Process {
         self.child.try_wait().ok().flatten()
     }
 
+    /// Polls, because the wait-timeout crate panics when `end_all_workers` reaps the child first.
     pub fn wait_for_exit(&mut self, patience: Duration) -> Option<ExitStatus> {
-        self.child.wait_timeout(patience).ok().flatten()
+        let start = Instant::now();
+        loop {
+            let status = self.child.try_wait().ok()?;
+            if status.is_some() || start.elapsed() >= patience {
+                return status;
+            }
+            sleep(Duration::from_micros(100) + start.elapsed() / 32);
+        }
     }
 
     /// Interrupts the call in `pid`, and kills what the call started, as it may be waiting for that.
