@@ -62,7 +62,7 @@ def jar() -> Path:
     return tool(
         f"fitnesse-{VERSION}-standalone.jar",
         lambda folder: subprocess.run(
-            [*maven, f"-DoutputDirectory={folder}"], cwd=folder, check=True
+            [*maven, f"-DoutputDirectory={folder}"], cwd=folder, check=True, stdout=2
         ),
     )
 

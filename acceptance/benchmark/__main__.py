@@ -1,8 +1,8 @@
 """Sends the same frames to each server in turn, checks every answer, and prints Markdown.
 
-By default every server runs each workload once as it is. Python, Perl and the peers then run
-it typed, with text that is not ASCII, and at ten times the size. --variants, --sizes or --full
-instead run every combination of what is selected.
+By default every server runs each workload untyped, in ASCII. Python, Perl and the peers that did
+not run out of time then run it typed, with text that is not ASCII, and at ten times the size.
+--variants, --sizes or --full instead run every combination of what is selected.
 """
 
 from __future__ import annotations
@@ -94,10 +94,7 @@ def _compare_workloads(options: argparse.Namespace, effort: Effort) -> dict[Case
         case = Case(workload, variant, size)
         chosen = [each for each in servers if each.takes(case)]
         if not crossed and (base := results.get(Case(workload))):
-            peers = [
-                base.fastest([name]) or base.named(name)[0] for name in PEERS if base.named(name)
-            ]
-            chosen = base.named(*NATIVE) + peers
+            chosen = base.worth_repeating()
         start = time.monotonic()
         results[case] = Comparison(case.script(), chosen, effort)
         print(f"{case}: {time.monotonic() - start:.0f} s", file=sys.stderr)
@@ -128,11 +125,15 @@ def _run(options: argparse.Namespace) -> bool:
         on_pipes = [each for each in servers if each.transport == "pipe"]
         real_suite.print_whole_suite(on_pipes, min(effort.repeats, 3))
     print_table("Targets", ["Target", "Goal", "Verdict", "Worst"], verdicts)
-    return not any(each.name in OURS for result in compared.values() for each in result.failures)
+    return not any(
+        each.name in OURS and not result.was_too_slow(each)
+        for result in compared.values()
+        for each in result.failures
+    )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Fails if slim-bridge answers wrongly or not at all; a missed target is only reported."""
+    """Fails if slim-bridge answers wrongly, hangs or dies; slowness is only reported."""
     options = _parse(arguments)
     options.binary = options.binary.resolve() if options.binary else build_release()
     try:

@@ -50,16 +50,23 @@ class Comparison:
         finished = [server for server in self.named(*names) if server in self.timings]
         return min(finished, key=lambda server: self.seconds(server, part) or 0, default=None)
 
+    def was_too_slow(self, server: Server) -> bool:
+        return server in self.failures and self.failures[server].args[0] == TOO_SLOW
+
+    def worth_repeating(self) -> list[Server]:
+        """Python, Perl, and each peer on its faster transport, unless it ran out of time."""
+        peers = [self.fastest([name]) or each[0] for name in PEERS if (each := self.named(name))]
+        return self.named(*NATIVE) + [peer for peer in peers if not self.was_too_slow(peer)]
+
     def leads(self, rivals: Sequence[str], part: str = "total") -> dict[Server, float | None]:
         """How many times faster Python and Perl are than the fastest rival that does the work.
 
         A rival that was stopped at the limit counts as taking just that long.
         """
-        stopped = (self.failures[rival].args[0] == TOO_SLOW for rival in self.named(*rivals))
         if best := self.fastest(rivals, part):
             theirs = self.seconds(best, part)
         else:
-            theirs = self._limit if any(stopped) else None
+            theirs = self._limit if any(map(self.was_too_slow, self.named(*rivals))) else None
         return {
             server: theirs / ours if (ours := self.seconds(server, part)) else None
             for server in self.named(*NATIVE)

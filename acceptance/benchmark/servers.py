@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from acceptance import waferslim
 from acceptance.benchmark.workloads import VARIANTS, Case
 from acceptance.fitnesse import ROOT, TRANSPORTS, java_classes, java_server_command, tool
 
@@ -51,20 +51,21 @@ def transports(name: str) -> tuple[str, ...]:
 def server(name: str, transport: str, binary: Path, fixtures: Path = FIXTURES) -> Server:
     """Fetches the server if it is a peer that is not here yet."""
     python = ["--python-command", shlex.quote(sys.executable)]
-    waferslim = ["-i", "127.0.0.1", "--syspath", f"{fixtures}/waferslim:{fixtures}/python"]
+    wafer_flags = ["-i", "127.0.0.1", "--syspath", f"{fixtures}/waferslim:{fixtures}/python"]
     environment = {}
     command: list[str | Path]
     if name == "java":
         command = [*java_server_command(java_classes(FIXTURES / "java"))]
     elif name == "waferslim":
-        command = [sys.executable, "-m", "waferslim.server", *waferslim]
-        environment["PYTHONPATH"] = str(fetch_waferslim())
+        command = [sys.executable, "-m", "waferslim.server", *wafer_flags]
+        environment["PYTHONPATH"] = str(waferslim.fetch())
     elif name == "slimjs":
-        # It recurses for each instruction, so long tables need nearly all of an 8 MB stack.
-        node = ["node", "--stack-size=7500", "--require", f"{ROOT}/acceptance/loopback/listen.js"]
+        # It recurses for each instruction, so long tables need more than the usual stack.
+        node = ["sh", "-c", 'ulimit -s 65000 && exec node --stack-size=60000 "$@"', "sh"]
+        node += ["--require", f"{ROOT}/acceptance/loopback/listen.js"]
         command = [*node, _fetch_slimjs(), fixtures / "node"]
     elif name == "waferslim-mode":
-        command = [binary, "waferslim", *python, *waferslim]
+        command = [binary, "waferslim", *python, *wafer_flags]
     elif name == "perl-slim-mode":
         command = [binary, "perl-slim"]
         environment["PERL5LIB"] = f"{fixtures}/perl:{os.environ.get('PERL5LIB', '')}".rstrip(":")
@@ -79,12 +80,3 @@ def _fetch_slimjs() -> Path:
     npm += [f"slimjs@{SLIMJS_VERSION}", "--prefix"]
     folder = tool(name, lambda staging: subprocess.run([*npm, staging / name], check=True))
     return folder / "node_modules/slimjs/src/SlimJS.js"
-
-
-def fetch_waferslim() -> Path:
-    def download(staging: Path) -> None:
-        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-d", str(staging)]
-        subprocess.run([*pip, "--python-version", "3.1", "waferslim==1.0.2"], check=True)
-        shutil.unpack_archive(next(staging.glob("*.zip")), staging)
-
-    return tool("waferslim-1.0.2", download)
