@@ -148,6 +148,12 @@ EXAMPLES = [
     Example("Error wording", _convert("echoLong", "x"), REFUSED, REFUSED),
     Example("Error wording", _act("isSelf", "x"), _NO_CONVERTER, _NO_CONVERTER, _PYTHON),
     Example("Empty expressions", _act("echo", "$``"), "null", "$``"),
+    Example(
+        "Results that look like markers",
+        _act("echo", "IGNORE_SCRIPT_TEST"),
+        "IGNORE_SCRIPT_TEST",
+        "! other",
+    ),
     Example("Malformed instructions", [["call", "converters"]], CLOSED, "! MALFORMED_INSTRUCTION"),
     Example(
         "Invalid UTF-8",

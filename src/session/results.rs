@@ -1,21 +1,66 @@
-//! Puts results in the form that FitNesse needs, and refuses those that would abort its run.
+//! Puts results in the form that FitNesse needs, and refuses those that it would misread.
 
 use bridge_protocol::{Purpose, Value};
 
 use super::exception::{Exception, Outcome, quote};
 use super::instruction::Invocation;
 use crate::value;
-use crate::wire::{Item, ListWriter, decode};
+use crate::wire::{DecodeError, Item, ListWriter, decode};
+
+/// FitNesse skips the rest of a table or page, and fails nothing, if a result holds one of these.
+const IGNORE_MARKERS: [&str; 2] =
+    ["__EXCEPTION__:IGNORE_SCRIPT_TEST:", "__EXCEPTION__:IGNORE_ALL_TESTS:"];
 
 pub fn write(reply: &mut ListWriter, id: &str, outcome: &Outcome) {
     reply.list(|pair| {
         pair.text(id);
-        match outcome {
-            Ok(list @ Value::List(_)) => write_nested(pair, list),
-            Ok(value) => pair.text(&value::text(value)),
-            Err(exception) => pair.text(&exception.to_result()),
+        let written = match outcome {
+            Ok(list @ Value::List(_)) => check_items(list).map(|()| write_nested(pair, list)),
+            Ok(value) => {
+                let text = value::text(value);
+                check_whole_text(&text).map(|()| pair.text(&text))
+            }
+            Err(exception) => return pair.text(&exception.to_result()),
+        };
+        if let Err(refusal) = written {
+            pair.text(&refusal.to_result());
         }
     });
+}
+
+fn check_whole_text(text: &str) -> Result<(), Exception> {
+    match text {
+        "IGNORE_SCRIPT_TEST" => Err(misread(text, "an order to ignore tests")),
+        _ if text.starts_with("__EXCEPTION__:") => Err(misread(text, "an exception")),
+        _ => check_text(text),
+    }
+}
+
+fn check_items(value: &Value) -> Result<(), Exception> {
+    match value {
+        Value::Array(items) | Value::List(items) => items.iter().try_for_each(check_items),
+        Value::Int(_) | Value::Float(_) | Value::Date(_) => Ok(()),
+        _ => check_text(&value::text(value)),
+    }
+}
+
+fn check_text(text: &str) -> Result<(), Exception> {
+    // Unlike us, FitNesse takes a list of any depth, and drops whatever follows it.
+    if text.starts_with('[') && !matches!(decode(text), Err(DecodeError::Corrupt { .. })) {
+        return Err(misread(text, "a SLiM list"));
+    }
+    if IGNORE_MARKERS.iter().any(|marker| text.len() >= marker.len() && text.contains(marker)) {
+        return Err(misread(text, "an order to ignore tests"));
+    }
+    Ok(())
+}
+
+/// SLiM has no way to escape such text.
+fn misread(text: &str, meaning: &str) -> Exception {
+    Exception::new(format!(
+        "The result has text that FitNesse would take for {meaning}: {}",
+        quote(text)
+    ))
 }
 
 /// Writes a value with its lists as SLiM lists.
@@ -59,7 +104,7 @@ pub fn shape(purpose: Purpose, call: &Invocation, result: Value) -> Outcome {
 }
 
 fn query_row(row: Value) -> Result<Value, String> {
-    let pair = |name, value| Ok(Value::Array(vec![cell(name)?, cell(value)?]));
+    let pair = |name, value| Ok(Value::Array(vec![cell(name), cell(value)]));
     let wrong = |found: &Value| {
         format!(
             "must be a map or a list of [name, value] pairs, but has {}",
@@ -83,20 +128,15 @@ fn query_row(row: Value) -> Result<Value, String> {
 fn table_row(row: Value) -> Result<Value, String> {
     match row {
         Value::Array(cells) | Value::List(cells) => {
-            cells.into_iter().map(cell).collect::<Result<_, _>>().map(Value::Array)
+            Ok(Value::Array(cells.into_iter().map(cell).collect()))
         }
         other => Err(format!("must be a list of cells, but is {}", quote(value::text(&other)))),
     }
 }
 
-fn cell(value: Value) -> Result<Value, String> {
+fn cell(value: Value) -> Value {
     match value {
-        Value::Text(text) | Value::Opaque(text)
-            if text.starts_with('[') && decode(&text).is_ok() =>
-        {
-            Err(format!("has text that FitNesse would read as a SLiM list, {}", quote(text)))
-        }
-        Value::Array(_) | Value::List(_) => Ok(value::text(&value).into_owned().into()),
-        _ => Ok(value),
+        Value::Array(_) | Value::List(_) => value::text(&value).into_owned().into(),
+        _ => value,
     }
 }
