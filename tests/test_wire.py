@@ -1,11 +1,10 @@
 """Frames and lists, sound and broken, on both transports."""
 
 import os
-import resource
 import socket
 
 import pytest
-from support.processes import peak_memory
+from support.processes import cap_memory_and_time, peak_memory
 from support.slim import encode, frame, message, read_frame
 from support.workers import SERVING
 
@@ -15,11 +14,6 @@ SOUND = encode([SAY])
 
 def nested(depth):
     return "x" if depth == 0 else [nested(depth - 1)]
-
-
-def cap_memory_and_time():
-    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 
 @pytest.fixture

@@ -73,32 +73,30 @@ impl Session<'_> {
         self.crew.learn(life, search.route.key, Guess { signature: wanted.signature, types });
 
         let substitutes = self.symbols.apply_to(invocation);
+        let rules = &*self.settings.rules;
+        let mut resolver = OnDemand::new(self, Some(life));
         let mut arguments = Vec::new();
         for (position, (item, (name, declared))) in
             invocation.arguments.iter().zip(&wanted.parameters).enumerate()
         {
             // The worker has judged only an object that is the whole argument.
-            let was_judged = item.as_text().is_some_and(|text| self.symbols.whole(text).is_some());
-            let by_reference = if was_judged {
+            let was_judged =
+                item.as_text().is_some_and(|text| resolver.session.symbols.whole(text).is_some());
+            resolver.by_reference = if was_judged {
                 !wanted.unfit.contains(&position)
             } else {
                 value::takes_objects(declared)
             };
-            let substituted = match substitutes {
-                true => OnDemand { session: self, destination: Some(life), by_reference }
-                    .substitute(item)?,
-                false => literal_value(item),
-            };
-            arguments.push(convert(&*self.settings.rules, substituted, declared).map_err(
-                |error| {
-                    let parameter = format!(
-                        "parameter {name} ({}) of {}",
-                        value::type_name(declared),
-                        wanted.method
-                    );
-                    conversion_failure(invocation, &error, &parameter)
-                },
-            )?);
+            let substituted =
+                if substitutes { resolver.substitute(item)? } else { literal_value(item) };
+            arguments.push(convert(rules, substituted, declared).map_err(|error| {
+                let parameter = format!(
+                    "parameter {name} ({}) of {}",
+                    value::type_name(declared),
+                    wanted.method
+                );
+                conversion_failure(invocation, &error, &parameter)
+            })?);
         }
         Ok(arguments)
     }

@@ -68,9 +68,7 @@ impl Session<'_> {
         match argument.as_text().and_then(|text| self.symbols.whole(text)) {
             Some(Symbol::Plain(Value::Void)) => Ok(Symbol::Plain(Value::Null)),
             Some(symbol) => Ok(symbol.clone()),
-            None => OnDemand { session: self, destination: None, by_reference: false }
-                .substitute(argument)
-                .map(Symbol::Plain),
+            None => OnDemand::new(self, None).substitute(argument).map(Symbol::Plain),
         }
     }
 }

@@ -24,8 +24,7 @@ impl Session<'_> {
             }
             Question::SetSymbol(assignment) => self.set_symbol(life, assignment)?,
             Question::Substitute(text) => {
-                OnDemand { session: self, destination: Some(life), by_reference: true }
-                    .substitute(&as_item(&text)?)?
+                OnDemand::new(self, Some(life)).substitute(&as_item(&text)?)?
             }
             Question::Convert(value, wanted) => {
                 return super::arguments::convert(&*self.settings.rules, value, &wanted)
@@ -46,9 +45,7 @@ impl Session<'_> {
     }
 
     fn pass_to(&mut self, life: &Rc<Life>, symbol: Option<Symbol>) -> Outcome {
-        symbol.map_or(Ok(Value::Null), |symbol| {
-            OnDemand { session: self, destination: Some(life), by_reference: true }.pass(symbol)
-        })
+        symbol.map_or(Ok(Value::Null), |symbol| OnDemand::new(self, Some(life)).pass(symbol))
     }
 
     fn set_symbol(&mut self, life: &Rc<Life>, assignment: SetSymbol) -> Outcome {

@@ -147,8 +147,7 @@ impl<'f> Planner<'_, '_, 'f> {
     /// Tells whether the run can go on after it.
     fn add_step(&mut self, search: Search<'f>, site: &Site) -> bool {
         let invocation = search.invocation;
-        let mut foresight =
-            Foresight { session: self.session, expected: &self.symbols, life: self.life };
+        let mut foresight = Foresight::new(self.session, &self.symbols, self.life);
         let (arguments, lookup) = match foresight.arguments(&invocation, site.guess.as_ref()) {
             Ok(arguments) => (arguments, site.lookup),
             Err(Obstacle::NotYetKnown) => return false,

@@ -3,15 +3,18 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use bridge_protocol::Value;
+use bridge_protocol::{MAX_DEPTH, Value};
 
 use super::Session;
 use super::exception::{Exception, Outcome};
 use super::object::{Life, Object};
 use super::plan::Expected;
-use super::symbols::{Piece, Symbol, Syntax, is_assignment, pieces};
+use super::symbols::{Piece, Symbol, Syntax, first_piece, is_assignment};
 use crate::value;
 use crate::wire::Item;
+
+/// What symbols may add to one step ahead of time. A run holds all its steps' arguments at once.
+const ROOM_AHEAD: usize = 16 << 10;
 
 pub trait Resolver {
     type Error;
@@ -39,24 +42,45 @@ pub trait Resolver {
             Item::Text(text) => text,
         };
         // A whole symbol may have any name that `assign` was given.
-        let pieces = match text.strip_prefix('$').filter(|name| self.is_defined(name)) {
-            Some(name) => vec![Piece::Symbol(name)],
-            None => pieces(text, self.syntax(), |name| self.is_defined(name)),
+        let whole = match text.strip_prefix('$').filter(|name| self.is_defined(name)) {
+            Some(name) => Piece::Symbol(name),
+            None => match self.first_piece(text) {
+                Some(("", whole, "")) => whole,
+                _ => return self.interpolate(text).map(Value::Text),
+            },
         };
-        match &pieces[..] {
-            [whole @ (Piece::Symbol(_) | Piece::Expression(_))] => self
-                .value(whole)
-                .map(|value| if value == Value::Void { Value::Null } else { value }),
-            several => self.join(several).map(Value::Text),
-        }
+        self.value(&whole).map(|value| if value == Value::Void { Value::Null } else { value })
     }
 
-    fn join(&mut self, pieces: &[Piece]) -> Result<String, Self::Error> {
-        let texts = pieces.iter().map(|piece| match piece {
-            Piece::Literal(text) => Ok(Cow::Borrowed(*text)),
-            _ => self.text(piece).map(Cow::Owned),
-        });
-        texts.collect()
+    fn interpolate(&mut self, mut rest: &str) -> Result<String, Self::Error> {
+        let mut text = String::new();
+        while let Some((before, piece, after)) = self.first_piece(rest) {
+            text.extend([before, &self.text(&piece)?]);
+            rest = after;
+        }
+        Ok(text + rest)
+    }
+
+    fn first_piece<'t>(&self, text: &'t str) -> Option<(&'t str, Piece<'t>, &'t str)> {
+        first_piece(text, self.syntax(), |name| self.is_defined(name))
+    }
+}
+
+/// Takes from `room` about what the value would fill in a frame; none if it does not fit.
+fn spend(room: &mut usize, value: &Value, depth_left: usize) -> Option<()> {
+    const ITEM_BYTES: usize = "000000::".len();
+    let mut item = |item| {
+        *room = room.checked_sub(ITEM_BYTES)?;
+        spend(room, item, depth_left.checked_sub(1)?)
+    };
+    match value {
+        Value::Array(items) | Value::List(items) | Value::Set(items) => {
+            items.iter().try_for_each(item)
+        }
+        Value::Map(entries) => {
+            entries.iter().try_for_each(|(key, value)| item(key).and(item(value)))
+        }
+        _ => room.checked_sub(value::text(value).len()).map(|left| *room = left),
     }
 }
 
@@ -71,18 +95,24 @@ pub fn literal_value(item: &Item) -> Value {
 pub enum Obstacle {
     /// It needs a result of this same run, so it must wait for the next.
     NotYetKnown,
-    /// It needs a worker or the method's real types, or it does not convert.
+    /// It needs a worker or the method's real types, or it is large, or it does not convert.
     NeedsAsking,
 }
 
 /// Substitutes while a run is being planned, without any effect.
 pub struct Foresight<'a, 's, 'f> {
     pub session: &'a Session<'s>,
-    pub expected: &'a Expected<'f>,
-    pub life: &'a Rc<Life>,
+    expected: &'a Expected<'f>,
+    life: &'a Rc<Life>,
+    room: usize,
 }
 
-impl Foresight<'_, '_, '_> {
+impl<'a, 's, 'f> Foresight<'a, 's, 'f> {
+    /// For the arguments of one step.
+    pub fn new(session: &'a Session<'s>, expected: &'a Expected<'f>, life: &'a Rc<Life>) -> Self {
+        Foresight { session, expected, life, room: ROOM_AHEAD }
+    }
+
     /// The object in this run's worker that the symbol will hold when the step's turn comes.
     pub fn object_here(&self, name: &str) -> Option<&Object> {
         match (self.expected.get(name), self.session.symbols.get(name)) {
@@ -92,13 +122,13 @@ impl Foresight<'_, '_, '_> {
         }
     }
 
-    fn plain(&self, piece: &Piece) -> Result<&Value, Obstacle> {
+    fn plain(&mut self, piece: &Piece) -> Result<&Value, Obstacle> {
         match piece {
             Piece::Symbol(name) if self.expected.contains_key(name) => Err(Obstacle::NotYetKnown),
             Piece::Symbol(name)
                 if let Some(Symbol::Plain(value)) = self.session.symbols.get(name) =>
             {
-                Ok(value)
+                spend(&mut self.room, value, MAX_DEPTH).map(|()| value).ok_or(Obstacle::NeedsAsking)
             }
             _ => Err(Obstacle::NeedsAsking),
         }
@@ -129,15 +159,30 @@ impl Resolver for Foresight<'_, '_, '_> {
 pub struct OnDemand<'a, 's> {
     pub session: &'a mut Session<'s>,
     /// The worker that the value is for.
-    pub destination: Option<&'a Rc<Life>>,
+    destination: Option<&'a Rc<Life>>,
     /// Whether that worker's own objects go as themselves, not as their values.
     pub by_reference: bool,
+    room: usize,
 }
 
-impl OnDemand<'_, '_> {
-    pub fn symbol(&mut self, piece: &Piece) -> Result<Symbol, Exception> {
+impl<'a, 's> OnDemand<'a, 's> {
+    /// For the arguments of one instruction.
+    pub fn new(session: &'a mut Session<'s>, destination: Option<&'a Rc<Life>>) -> Self {
+        let room = session.settings.worker.max_message_bytes;
+        OnDemand { session, destination, by_reference: destination.is_some(), room }
+    }
+
+    fn within_limits(&mut self, value: Value) -> Outcome {
+        spend(&mut self.room, &value, MAX_DEPTH).map(|()| value).ok_or_else(|| {
+            Exception::new(format!(
+                "This instruction's symbols come to more than {} bytes (--max-frame-bytes), or nest more than {MAX_DEPTH} deep.",
+                self.session.settings.worker.max_message_bytes
+            ))
+        })
+    }
+
+    fn symbol(&mut self, piece: &Piece) -> Result<Symbol, Exception> {
         match piece {
-            Piece::Literal(text) => Ok(Symbol::Plain((*text).into())),
             Piece::Symbol(name) => {
                 Ok(self.session.symbols.get(name).cloned().unwrap_or(Symbol::Plain(Value::Null)))
             }
@@ -182,12 +227,13 @@ impl Resolver for OnDemand<'_, '_> {
 
     fn value(&mut self, piece: &Piece) -> Outcome {
         let symbol = self.symbol(piece)?;
-        self.pass(symbol)
+        self.pass(symbol).and_then(|value| self.within_limits(value))
     }
 
     fn text(&mut self, piece: &Piece) -> Result<String, Exception> {
         let symbol = self.symbol(piece)?;
-        self.session.value_of(&symbol).map(|value| value::text(&value).into_owned())
+        let value = self.session.value_of(&symbol)?;
+        self.within_limits(value).map(|value| value::text(&value).into_owned())
     }
 }
 
@@ -196,12 +242,7 @@ impl Session<'_> {
         if !text.contains('$') {
             return Ok(text.into());
         }
-        let pieces = pieces(text, self.settings.rules.symbol_syntax(), |name| {
-            self.symbols.get(name).is_some()
-        });
-        OnDemand { session: self, destination: None, by_reference: false }
-            .join(&pieces)
-            .map(Cow::Owned)
+        OnDemand::new(self, None).interpolate(text).map(Cow::Owned)
     }
 
     /// A symbol's value now: an object may have changed since it was stored.

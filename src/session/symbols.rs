@@ -88,7 +88,6 @@ impl Symbols {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Piece<'t> {
-    Literal(&'t str),
     Symbol(&'t str),
     Expression(&'t str),
 }
@@ -103,39 +102,27 @@ pub enum Syntax {
 /// Shorter prefixes than this are tried for a name that is not defined, which keeps time linear.
 const MAX_PREFIX_BYTES: usize = 256;
 
-/// Cuts `text` at its symbols. An unknown name falls back to its longest defined prefix, else stays.
-pub fn pieces<'t>(
-    text: &'t str,
+/// Cuts `text` around its first symbol or expression. An unknown name falls back to its longest
+/// defined prefix, else stays.
+pub fn first_piece(
+    text: &str,
     syntax: Syntax,
     is_defined: impl Fn(&str) -> bool,
-) -> Vec<Piece<'t>> {
-    let mut pieces = Vec::new();
-    let (mut literal_start, mut position) = (0, 0);
-    while let Some(offset) = text[position..].find('$') {
-        let dollar = position + offset;
-        position = dollar + 1;
-        let after = &text[position..];
-        let expression = after.strip_prefix('`').and_then(|rest| rest.split_once('`'));
-        let (piece, length) = if syntax == Syntax::WholeNames {
-            match leading_name(after) {
-                name if !name.is_empty() && is_defined(name) => (Piece::Symbol(name), name.len()),
-                _ => continue,
-            }
-        } else if let Some((source, _)) = expression.filter(|(source, _)| !source.is_empty()) {
-            (Piece::Expression(source), source.len() + 2)
-        } else if let Some(name) = longest_defined(leading_name(after), &is_defined) {
-            (Piece::Symbol(name), name.len())
+) -> Option<(&str, Piece<'_>, &str)> {
+    text.match_indices('$').find_map(|(dollar, _)| {
+        let (before, after) = (&text[..dollar], &text[dollar + 1..]);
+        let name = leading_name(after);
+        let name = if syntax == Syntax::WholeNames {
+            Some(name).filter(|name| !name.is_empty() && is_defined(name))
+        } else if let Some((source, rest)) =
+            after.strip_prefix('`').and_then(|it| it.split_once('`'))
+        {
+            return (!source.is_empty()).then_some((before, Piece::Expression(source), rest));
         } else {
-            continue;
-        };
-        pieces
-            .extend((literal_start < dollar).then(|| Piece::Literal(&text[literal_start..dollar])));
-        pieces.push(piece);
-        position += length;
-        literal_start = position;
-    }
-    pieces.extend((literal_start < text.len()).then(|| Piece::Literal(&text[literal_start..])));
-    pieces
+            longest_defined(name, &is_defined)
+        }?;
+        Some((before, Piece::Symbol(name), &after[name.len()..]))
+    })
 }
 
 /// Whether `text` is `$name=`, a cell that waits for a value.
@@ -160,24 +147,21 @@ fn longest_defined(name: &str, is_defined: impl Fn(&str) -> bool) -> Option<&str
 
 #[cfg(test)]
 mod tests {
-    use super::Piece::{Expression, Literal, Symbol};
+    use super::Piece::{Expression, Symbol};
     use super::*;
 
     #[test]
     fn the_longest_defined_prefix_wins() {
-        let found = pieces("$v2_1 $v1 $zz $$größe$`1+1`$`", Syntax::Full, |name| {
-            ["v", "v2", "größe"].contains(&name)
-        });
-        let expected = [
-            Symbol("v2"),
-            Literal("_1 "),
-            Symbol("v"),
-            Literal("1 $zz $"),
-            Symbol("größe"),
-            Expression("1+1"),
-            Literal("$`"),
-        ];
-        assert_eq!(found, expected);
+        let is_defined = |name: &str| ["v", "v2", "größe"].contains(&name);
+        for (text, expected) in [
+            ("$v2_1", Some(("", Symbol("v2"), "_1"))),
+            (" $v1", Some((" ", Symbol("v"), "1"))),
+            ("$zz $$größe$`1+1`", Some(("$zz $", Symbol("größe"), "$`1+1`"))),
+            ("$`1+1`$`", Some(("", Expression("1+1"), "$`"))),
+            ("$`` $`", None),
+        ] {
+            assert_eq!(first_piece(text, Syntax::Full, is_defined), expected);
+        }
     }
 
     #[test]

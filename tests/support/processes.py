@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import time
 import uuid
 from pathlib import Path
@@ -27,6 +28,11 @@ def peak_memory(pid):
     """In bytes."""
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.split("VmHWM:")[1].split()[0]) << 10
+
+
+def cap_memory_and_time():
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 
 class Family:

@@ -1,0 +1,48 @@
+"""Small tables cannot make the front end take much memory or time."""
+
+import pytest
+from support.processes import cap_memory_and_time, peak_memory
+from support.slim import VOID, message
+from support.workers import SERVING
+
+MIB = 1 << 20
+
+
+@pytest.fixture
+def box(bridge):
+    server = bridge(*SERVING["python"], preexec_fn=cap_memory_and_time)
+    assert server.make("box", "kit.Box") == "OK"
+    return server
+
+
+def test_a_symbol_that_multiplies_itself_meets_a_limit(box):
+    grow = ["callAndAssign", "x", "box", "cloneSymbol", "$x" * 1000]
+    _, grown, *errors, after = box.batch(
+        ["assign", "x", "x" * 100],
+        *[grow] * 3,
+        ["call", "box", "put", ["$x"] * 1000],
+        ["make", "other", "$x" * 1000],
+        ["call", "box", "echo", "$x"],
+    )
+    assert grown == after == "x" * 100_000 and len(errors) == 4
+    assert all("symbols come to more than 67108864 bytes" in message(error) for error in errors)
+
+
+def test_a_symbol_that_wraps_itself_meets_a_limit(box):
+    wrap = ["callAndAssign", "x", "box", "cloneSymbol", ["$x"]]
+    results = box.batch(["assign", "x", "x"], *[wrap] * 200)
+    assert results[128] == "[" * 128 + "x" + "]" * 128
+    assert "more than 128 deep" in message(results[-1])
+
+
+def test_a_large_symbol_is_not_copied_for_every_call_at_once(box):
+    box.batch(["assign", "x", "x" * (MIB // 4)])
+    before = peak_memory(box.process.pid)
+    assert box.batch(*[["call", "box", "put", "$x"]] * 400) == [VOID] * 400
+    assert peak_memory(box.process.pid) - before < 4 * MIB
+
+
+def test_a_cell_full_of_symbols_takes_under_six_times_its_size(box):
+    before, cell = peak_memory(box.process.pid), "$x " * 300_000
+    assert box.batch(["assign", "x", ""], ["call", "box", "put", cell]) == ["OK", VOID]
+    assert peak_memory(box.process.pid) - before < 6 * len(cell)
