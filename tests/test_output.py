@@ -1,11 +1,14 @@
 """All that a fixture writes reaches the log, before its table's reply."""
 
+import os
+import pty
 import subprocess
 import time
 
 import pytest
+from support.commands import at_terminal
 from support.processes import eventually, peak_memory
-from support.slim import BINARY, Client
+from support.slim import BINARY, Client, Server
 from support.workers import SERVING
 
 
@@ -77,3 +80,15 @@ def test_a_flood_reaches_a_slow_reader_whole_in_bounded_memory(language, source,
             remaining -= process.stderr.read1(1 << 20).count(b"x")
         assert (client.receive(), remaining) == (["OK", "0"], 0)
         assert peak_memory(process.pid) < 32 << 20
+
+
+def test_a_prompt_for_the_terminal_fails_and_does_not_hang(language):
+    """As when FitNesse was started from a shell, and a fixture's `ssh` wants a password."""
+    keyboard, screen = pty.openpty()
+    command = at_terminal(BINARY, *SERVING[language], "-s", "5", descriptor=screen)
+    with Server(command, pass_fds=[screen], start_new_session=True) as server:
+        asking = ["call", "t", "run", "(read answer </dev/tty) || echo no terminal"]
+        assert server.batch(["make", "t", "Trouble"], asking) == ["OK", "0"]
+        assert "no terminal" in server.log
+    os.close(keyboard)
+    os.close(screen)

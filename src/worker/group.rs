@@ -1,6 +1,7 @@
 //! Ends workers together with all that they started.
 
 use std::io;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::sleep;
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, waitpid};
-use nix::unistd::Pid;
+use nix::unistd::{Pid, setsid};
 
 /// The time between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_millis(500);
@@ -30,7 +31,10 @@ impl Group {
     /// The lock is held throughout, so that no worker starts unseen by `end_all_workers`.
     pub fn spawn(command: &mut Command, own_group: bool) -> io::Result<(Child, Group)> {
         if own_group {
-            std::os::unix::process::CommandExt::process_group(command, 0);
+            // A mere group would be stopped for good by the first program in it to prompt at our
+            // terminal. In a session of its own, that program finds none and fails.
+            // SAFETY: `setsid` is async-signal-safe.
+            unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
         }
         let mut living = living();
         let child = command.spawn()?;

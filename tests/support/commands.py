@@ -9,11 +9,14 @@ import time
 
 from support.slim import BINARY
 
-# Takes descriptor 0 as the new session's controlling terminal, so that Ctrl-C sends its signal.
-_AT_TERMINAL = (
-    "import fcntl, os, signal, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0);"
-    "signal.signal(signal.SIGINT, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])"
-)
+
+def at_terminal(*command, descriptor=0):
+    """The command, for a new session whose controlling terminal is to be the descriptor."""
+    launcher = (
+        f"import fcntl, os, signal, sys, termios; fcntl.ioctl({descriptor}, termios.TIOCSCTTY, 0);"
+        "signal.signal(signal.SIGINT, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])"
+    )
+    return [sys.executable, "-c", launcher, *command]
 
 
 def slim_bridge(*words, **options):
@@ -29,7 +32,7 @@ class Terminal:
         self._keyboard, screen = pty.openpty()
         self._unread = b""
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _AT_TERMINAL, BINARY, *words],
+            at_terminal(BINARY, *words),
             stdin=screen,
             stdout=screen,
             stderr=screen,
