@@ -177,3 +177,8 @@ def test_the_engine_starts_on_first_use(shop):
     assert "expressions\n" not in threads()
     assert shop.call("p", "echo", "$`1`") == "1"
     assert "expressions\n" in threads()
+
+
+def test_a_fixture_that_handles_symbols_gets_an_expressions_own_arguments(shop):
+    shop.batch(["assign", "SLIM_AGENT_FIXTURE_HANDLES_SYMBOLS", r".*\.echo"])
+    assert_gives(shop, {"$`cart.echo('tea')`": "'tea'"})

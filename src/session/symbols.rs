@@ -78,7 +78,8 @@ impl Symbols {
 
     pub fn apply_to(&self, invocation: &Invocation) -> bool {
         match (&self.unsubstituted_calls, invocation.action) {
-            (Some(pattern), Action::Call { method, .. }) => {
+            // An expression's call names no instance, and its arguments travel in symbols.
+            (Some(pattern), Action::Call { method, .. }) if !invocation.instance.is_empty() => {
                 !pattern.is_match(&format!("{}.{method}", invocation.instance))
             }
             _ => true,
