@@ -4,6 +4,7 @@ import signal
 
 import pytest
 from support.processes import eventually
+from support.workers import command, plain_worker
 
 # The promise is 2 s. The rest is for a busy machine.
 PATIENCE = 3
@@ -37,3 +38,12 @@ def test_a_signal_mid_call(trouble, family, ending):
     assert family.is_gone_within(PATIENCE)
     assert server.process.wait() == -ending
     assert "panicked" not in server.log
+
+
+def test_many_workers_with_stubborn_children_end_together(bridge, family):
+    worker = command("sh", "-c", f"(trap '' TERM; exec sleep 300) & exec {plain_worker()}")
+    server = bridge(*["--worker", worker] * 8, env=family.environment)
+    assert "NO_CLASS" in server.make("each", "IsAskedForThis")
+    assert len(family.members()) == 1 + 2 * 8
+    server.disconnect()
+    assert family.is_gone_within(PATIENCE)

@@ -65,7 +65,7 @@ pub struct Crew<'s> {
     last_id: RequestId,
     last_handle: Handle,
     casualty: Option<Casualty>,
-    client_is_gone: bool,
+    client_left: Option<Instant>,
     /// Our own lines for the log, gathered so that a table of exceptions is not a write for each.
     notes: String,
 }
@@ -86,7 +86,7 @@ impl<'s> Crew<'s> {
             last_id: 0,
             last_handle: 0,
             casualty: None,
-            client_is_gone: false,
+            client_left: None,
             notes: String::new(),
         }
     }
@@ -105,7 +105,7 @@ impl<'s> Crew<'s> {
     }
 
     pub fn client_is_gone(&self) -> bool {
-        self.client_is_gone
+        self.client_left.is_some()
     }
 
     pub fn next_id(&mut self) -> RequestId {
@@ -245,7 +245,7 @@ impl<'s> Crew<'s> {
 
     /// Lets the workers finish. What is left of them ends when the crew is dropped.
     pub fn dismiss(&mut self, ending: Ending) {
-        let deadline = Instant::now() + ending.patience();
+        let deadline = self.client_left.unwrap_or_else(Instant::now) + ending.patience();
         self.workers().for_each(Worker::dismiss);
         for member in &mut self.members {
             let patience = deadline.saturating_duration_since(Instant::now());
@@ -256,6 +256,7 @@ impl<'s> Crew<'s> {
                 );
             }
         }
+        self.workers().for_each(Worker::begin_ending);
         self.flush_output();
     }
 
@@ -275,29 +276,40 @@ impl<'s> Crew<'s> {
 
     /// A worker that cannot start is not tried again: each later instruction repeats the cause.
     fn start(&mut self, life: &Rc<Life>) -> Result<(), Exception> {
-        let member = &mut self.members[life.language];
         let launch = &self.settings.languages[life.language].launch;
         let (failure, last_stderr) = match Worker::spawn(launch, &self.settings.worker, &self.host)
         {
             Err(failure) => (failure, String::new()),
             Ok(mut worker) => match worker.greet() {
-                Err(failure) => (failure, worker.end()),
+                Err(failure) => {
+                    let last_stderr = self.end(Some(worker), &failure);
+                    (failure, last_stderr)
+                }
                 Ok(()) => {
+                    let member = &mut self.members[life.language];
                     member.name = worker.hello().language.to_string();
                     member.worker = Some(worker);
                     return Ok(());
                 }
             },
         };
-        self.client_is_gone |= matches!(failure, Failure::ClientGone);
         let when = if matches!(failure, Failure::Died { .. }) { " as it started." } else { "" };
-        let why = format!("The {} worker {failure}{when}\n{last_stderr}", member.name);
+        let why = format!("The {} worker {failure}{when}\n{last_stderr}", self.language_of(life));
         Err(Exception::new(life.end.get_or_init(|| why.trim_end().to_owned())))
     }
 
+    /// Gives the last lines of the worker's stderr.
+    fn end(&mut self, worker: Option<Worker>, failure: &Failure) -> String {
+        if matches!(failure, Failure::ClientGone) {
+            self.client_left.get_or_insert_with(Instant::now);
+        }
+        worker.map(Worker::end).unwrap_or_default()
+    }
+
     fn lose(&mut self, life: &Rc<Life>, failure: Failure) -> Exception {
+        let worker = self.members[life.language].worker.take();
+        let last_stderr = self.end(worker, &failure);
         let member = &mut self.members[life.language];
-        let last_stderr = member.worker.take().map(Worker::end).unwrap_or_default();
         let what_happened = format!("The {} worker {failure}", member.name);
         let why = life.end.get_or_init(|| {
             format!("{what_happened} earlier in this run, and all its objects went with it.")
@@ -307,7 +319,6 @@ impl<'s> Crew<'s> {
             member.due.clear();
             member.guesses.clear();
         }
-        self.client_is_gone |= matches!(failure, Failure::ClientGone);
         self.casualty.get_or_insert(Casualty {
             what_happened,
             last_stderr,

@@ -25,6 +25,7 @@ fn living() -> MutexGuard<'static, Vec<Pid>> {
 pub struct Group {
     /// As `kill` takes it: negative for a group. None once it has ended, for the id may be reused.
     target: Option<Pid>,
+    signalled: Option<Instant>,
 }
 
 impl Group {
@@ -41,16 +42,25 @@ impl Group {
         let pid = child.id().cast_signed();
         let target = Pid::from_raw(if own_group { -pid } else { pid });
         living.push(target);
-        Ok((child, Group { target: Some(target) }))
+        Ok((child, Group { target: Some(target), signalled: None }))
     }
 
     pub fn target(&self) -> Option<Pid> {
         self.target
     }
 
+    /// Sends the first signal, once, and starts the time of grace.
+    pub fn begin_ending(&mut self, first_signal: Signal) -> Instant {
+        *self.signalled.get_or_insert_with(|| {
+            let _ = self.target.map(|target| kill(target, first_signal));
+            Instant::now()
+        })
+    }
+
     pub fn end(&mut self, first_signal: Signal) {
+        let signalled = self.begin_ending(first_signal);
         if let Some(target) = self.target.take() {
-            end(vec![target], first_signal);
+            kill_survivors(vec![target], signalled + GRACE);
             living().retain(|other| *other != target);
         }
     }
@@ -59,20 +69,22 @@ impl Group {
 /// Ends every worker, for a front end that is about to exit. No worker can start afterwards.
 pub fn end_all_workers() {
     let living = living();
-    end(living.clone(), Signal::SIGTERM);
+    let signalled = living.iter().copied().filter(|target| kill(*target, Signal::SIGTERM).is_ok());
+    kill_survivors(signalled.collect(), Instant::now() + GRACE);
     std::mem::forget(living);
 }
 
-fn end(mut targets: Vec<Pid>, first_signal: Signal) {
-    targets.retain(|target| kill(*target, first_signal).is_ok());
-    let deadline = Instant::now() + GRACE;
-    while !targets.is_empty() && Instant::now() < deadline {
-        sleep(Duration::from_millis(1));
+fn kill_survivors(mut targets: Vec<Pid>, deadline: Instant) {
+    loop {
         targets.retain(|target| {
             // A worker that has died still counts as a member until it is reaped.
             let _ = waitpid(*target, Some(WaitPidFlag::WNOHANG));
             kill(*target, None).is_ok()
         });
+        if targets.is_empty() || Instant::now() >= deadline {
+            break;
+        }
+        sleep(Duration::from_millis(1));
     }
     for target in targets {
         let _ = kill(target, Signal::SIGKILL);

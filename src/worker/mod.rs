@@ -175,6 +175,11 @@ impl Worker {
         self.process.wait_for_exit(patience).is_some()
     }
 
+    /// Sends SIGTERM without waiting, so that several workers can share one time of grace.
+    pub fn begin_ending(&mut self) {
+        self.process.begin_ending();
+    }
+
     /// Ends the process group, and gives the last lines of the worker's stderr.
     pub fn end(mut self) -> String {
         self.process.end()

@@ -103,6 +103,10 @@ impl Process {
         }
     }
 
+    pub fn begin_ending(&mut self) {
+        self.group.begin_ending(Signal::SIGTERM);
+    }
+
     pub fn kill(&mut self) {
         self.group.end(Signal::SIGKILL);
     }
