@@ -46,3 +46,13 @@ def test_a_cell_full_of_symbols_takes_under_six_times_its_size(box):
     before, cell = peak_memory(box.process.pid), "$x " * 300_000
     assert box.batch(["assign", "x", ""], ["call", "box", "put", cell]) == ["OK", VOID]
     assert peak_memory(box.process.pid) - before < 6 * len(cell)
+
+
+def test_long_names_are_not_kept(box):
+    def call_by(numbers):
+        for number in numbers:
+            assert "NO_INSTANCE" in box.call("nobody", f"get{number}" + "Ab1" * 3000)
+        return peak_memory(box.process.pid)
+
+    before = call_by(range(10))
+    assert call_by(range(10, 200)) - before < MIB

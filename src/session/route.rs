@@ -14,6 +14,7 @@ use super::{ACTOR, Session};
 
 /// Tables can spell endless names, so a cache of them starts afresh at this size.
 const MAX_CACHED_NAMES: usize = 1 << 14;
+const MAX_CACHED_NAME_BYTES: usize = 256;
 
 pub struct Route {
     pub legs: Vec<Leg>,
@@ -156,6 +157,9 @@ fn add_place(legs: &mut Vec<Leg>, life: &Rc<Life>, place: Place) {
 fn cached<V: Clone>(cache: &mut HashMap<String, V>, name: &str, compute: impl FnOnce() -> V) -> V {
     if let Some(known) = cache.get(name) {
         return known.clone();
+    }
+    if name.len() > MAX_CACHED_NAME_BYTES {
+        return compute();
     }
     if cache.len() >= MAX_CACHED_NAMES {
         cache.clear();
