@@ -2,7 +2,7 @@
 
 import pytest
 from support.processes import cap_memory_and_time, peak_memory
-from support.slim import VOID, message
+from support.slim import VOID, message, read_frame
 from support.workers import SERVING
 
 MIB = 1 << 20
@@ -56,3 +56,14 @@ def test_long_names_are_not_kept(box):
 
     before = call_by(range(10))
     assert call_by(range(10, 200)) - before < MIB
+
+
+def test_a_tables_results_meet_a_limit_which_spares_short_ones_and_stops(box):
+    box.call("box", "put", "x" * (8 * MIB))
+    stop = ["call", "box", "throw", "StopSuite", "y" * 1000]
+    box.send(*[["call", "box", "get"]] * 40, ["call", "box", "echo", "short"], stop)
+    reply = read_frame(box.reader)
+    assert len(reply) < 257 * MIB
+    tail = reply[-5000:].decode()
+    assert tail.count("results come to more than 268435456 bytes") == 9
+    assert ":short:" in tail and "__EXCEPTION__:ABORT_SLIM_SUITE:" in tail

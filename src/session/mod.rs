@@ -49,6 +49,9 @@ use symbols::Symbols;
 /// The instance that script tables act on.
 const ACTOR: &str = "scriptTableActor";
 
+/// How many results of the largest size fill a reply.
+const RESULTS_TO_A_REPLY: usize = 4;
+
 pub const DEFAULT_MAX_RUN: usize = 1024;
 
 /// One worker's place in a session.
@@ -110,8 +113,12 @@ impl<'s> Session<'s> {
     /// All that the fixtures printed is in the log by then.
     pub fn execute(&mut self, instructions: &[Item]) -> Option<String> {
         let mut reply = ListWriter::default();
+        let reply_limit = self.settings.worker.max_message_bytes.saturating_mul(RESULTS_TO_A_REPLY);
         self.crew.begin_frame();
-        self.execute_batch(instructions, &mut |id, outcome| {
+        self.execute_batch(instructions, &mut |id, mut outcome| {
+            if reply.bytes_written() > reply_limit {
+                outcome = results::refuse_if_long(outcome, reply_limit);
+            }
             results::write(&mut reply, id, &outcome)
         });
         self.crew.flush_output();

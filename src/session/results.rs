@@ -11,6 +11,9 @@ use crate::wire::{DecodeError, Item, ListWriter, decode};
 const IGNORE_MARKERS: [&str; 2] =
     ["__EXCEPTION__:IGNORE_SCRIPT_TEST:", "__EXCEPTION__:IGNORE_ALL_TESTS:"];
 
+/// Refusing a result as short as this would save nothing.
+const SHORT_RESULT_BYTES: usize = 256;
+
 pub fn write(reply: &mut ListWriter, id: &str, outcome: &Outcome) {
     reply.list(|pair| {
         pair.text(id);
@@ -61,6 +64,21 @@ fn misread(text: &str, meaning: &str) -> Exception {
         "The result has text that FitNesse would take for {meaning}: {}",
         quote(text)
     ))
+}
+
+/// For a reply that is full. A stop still stops, since the worker has already acted on it.
+pub fn refuse_if_long(outcome: Outcome, reply_limit: usize) -> Outcome {
+    let (bytes, stop) = match &outcome {
+        Ok(value) => (value::text(value).len(), None),
+        Err(exception) => (exception.to_result().len(), exception.stop()),
+    };
+    if bytes <= SHORT_RESULT_BYTES {
+        return outcome;
+    }
+    let refusal = Exception::new(format!(
+        "This table's results come to more than {reply_limit} bytes, so this one was dropped. Split the table, or raise --max-frame-bytes."
+    ));
+    Err(stop.into_iter().fold(refusal, Exception::stopping))
 }
 
 /// Writes a value with its lists as SLiM lists.

@@ -51,6 +51,10 @@ impl ListWriter {
         }
     }
 
+    pub fn bytes_written(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn finish(mut self) -> String {
         self.close(0);
         self.text
