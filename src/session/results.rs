@@ -94,10 +94,10 @@ pub fn write_nested(list: &mut ListWriter, value: &Value) {
 /// FitNesse reports a query or table result that is not a list by itself, so that passes as it is.
 pub fn shape(purpose: Purpose, call: &Invocation, result: Value) -> Outcome {
     let rows = match (purpose, result) {
-        (
-            Purpose::Query | Purpose::Table,
-            Value::Array(rows) | Value::List(rows) | Value::Set(rows),
-        ) => rows,
+        (Purpose::Query | Purpose::Table, Value::Array(rows) | Value::List(rows)) => rows,
+        (Purpose::Query | Purpose::Table, Value::Set(rows)) => {
+            value::sorted(&rows).into_iter().cloned().collect()
+        }
         (_, other) => return Ok(other),
     };
     if let (Purpose::Table, [Item::List(given)]) = (purpose, call.arguments)
@@ -156,5 +156,20 @@ fn cell(value: Value) -> Value {
     match value {
         Value::Array(_) | Value::List(_) => value::text(&value).into_owned().into(),
         _ => value,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::session::instruction::Action;
+
+    #[test]
+    fn a_set_of_rows_is_sorted() {
+        let action = Action::Call { method: "query", symbol: None };
+        let call = Invocation { instance: "queryTable_0", action, arguments: &[] };
+        let rows = [10, 9].map(|number| Value::Map(vec![("n".into(), Value::Int(number))]));
+        let shaped = shape(Purpose::Query, &call, Value::Set(rows.into())).unwrap();
+        assert_eq!(value::text(&shaped), "[[[n, 9]], [[n, 10]]]");
     }
 }

@@ -53,7 +53,7 @@ fn write_list<'a>(out: &mut String, items: impl IntoIterator<Item = &'a Value>) 
 }
 
 /// The members of a set: numbers by size, then dates by time and all else by text, then containers.
-pub(super) fn sorted(members: &[Value]) -> Vec<&Value> {
+pub fn sorted(members: &[Value]) -> Vec<&Value> {
     ranked(members).into_iter().map(|(_, member)| member).collect()
 }
 

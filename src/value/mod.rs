@@ -16,7 +16,7 @@ mod tests;
 mod types;
 
 pub use argument::{convert, parse};
-pub use display::text;
+pub use display::{sorted, text};
 pub use error::ConversionError;
 pub use expression::{ExpressionError, Expressions, Scope};
 pub use hash_table::{outer_tables, parse_hash_table};
