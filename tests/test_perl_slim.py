@@ -8,7 +8,12 @@ from support.slim import Client, frame
 
 CART = (
     DUMP
-    + declaring(half=[["double"], "double"], truth=[["boolean"], "boolean"], pair=[["int", "int"]])
+    + declaring(
+        half=[["double"], "double"],
+        truth=[["boolean"], "boolean"],
+        pair=[["int", "int"]],
+        whole=[None, "long"],
+    )
     + r"""
 our $made = 0;
 sub set_statement_executor ($self, $executor) {
@@ -19,6 +24,7 @@ sub set_statement_executor ($self, $executor) {
 sub made ($) { $made }
 sub run ($self, $code) { my $value = eval $code; $@ ? die $@ : $value }
 sub half ($, $n) { $n / 2 }
+sub whole ($, $n) { $n }
 sub truth ($, $truth) { $truth }
 sub pair ($, @) { 'cart' }
 """
@@ -123,3 +129,9 @@ def test_only_a_whole_argument_becomes_a_hash(start):
 def test_the_executor_passes_objects_to_a_call(start):
     code = "$self->{executor}->call( 'p', 'dump', $self )"
     assert start().call("p", "run", code).startswith("Cart:Cart=HASH")
+
+
+@pytest.mark.parametrize("digits", ["5", str(2**62)])
+def test_a_declared_integer_stays_text_in_a_symbol(start, digits):
+    steps = [["callAndAssign", "v", "p", "whole", digits], ["call", "p", "dump", "$v"]]
+    assert start().batch(*steps) == [digits, f"'{digits}'"]

@@ -142,6 +142,17 @@ NESTED = "my $x = 1; $x = [$x] for 1 .. {}; $x"
         ("List<double>", "[1, 2]", "[1.0, 2.0]"),
         ("List<Object>", "my $x = []; push @$x, $x; $x", Error("cyclic")),
         ("Set<int>", "[10, 9, 10]", "[9, 10]"),
+        ("int", "'007'", "007"),
+        ("int", "2.5", "2.5"),
+        ("int", "undef", "null"),
+        ("long", "-9223372036854775808", str(-(2**63))),
+        ("BigInteger", "'9' x 30", "9" * 30),
+        (
+            "Set<Long>",
+            f"[{2**63 - 1}, 5, -{10**18}, '{2**63 - 1}']",
+            f"[-{10**18}, 5, {2**63 - 1}]",
+        ),
+        ("Set<Object>", f"[{10**19}, 5, -{10**18}]", f"[-{10**18}, 5, {10**19}]"),
         ("Set<String>", "+{ 9 => 1, 10 => 1 }", "[10, 9]"),
         ("Map<String, boolean>", "+{ a => 0 }", hash_table(a="false")),
         ("Money", "+{ euros => 5 }", "5 EUR"),
@@ -237,3 +248,21 @@ def test_a_constructor_has_types_and_a_fixed_arity(bridge, folder):
     server = bridge("--perl", folder({"Cart.pm": package("Cart", body) + DUMP + "1;"}))
     assert server.batch(["make", "p", "Cart", "1", "no"], ["call", "p", "given"])[1] == "(1 FALSE)"
     assert server.make("p", "Cart", "1") == Error("constructor", "new[2]")
+
+
+@pytest.mark.parametrize(
+    ("declared", "code", "expression", "argument"),
+    [
+        ("int", "5", "n + 1", "'6'"),
+        ("Long", "'5'", "n + 1", "'6'"),
+        ("long", str(2**62 + 1), "n + 1n", f"'{2**62 + 2}'"),
+        ("", "5", "n + 1", "'51'"),
+    ],
+)
+def test_a_declared_integer_is_a_number_in_expressions(
+    server, declared, code, expression, argument
+):
+    server.call("p", "declare", "give", declared)
+    server.call("p", "declare", "take", "String")
+    server.batch(["callAndAssign", "n", "p", "give", code])
+    assert server.call("p", "take", f"$`{expression}`") == argument

@@ -13,7 +13,7 @@ from .servers import REFUSED
 
 # Each is the end of the name of an `echo` method. Python has no char.
 _COMMON_KINDS = """Text Boolean MaybeBoolean Int MaybeInt Long MaybeLong Double MaybeDouble
-    MaybeDate MaybeSize ListOfText ListOfMaybeInt ListOfLong SetOfMaybeInt Map""".split()
+    MaybeDate MaybeSize ListOfText ListOfMaybeInt ListOfLong SetOfMaybeLong Map""".split()
 KINDS = {"python": _COMMON_KINDS, "perl": [*_COMMON_KINDS, "Char", "MaybeChar"]}
 
 _WORDS = "a|b c|null|æ|안녕|😀|x<y|&|&lt;|>|\"|'|:|1|\\|%s".split("|")

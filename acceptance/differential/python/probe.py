@@ -54,7 +54,7 @@ class Converters:
     def echo_list_of_long(self, value: tuple[int, ...] | None) -> object:
         return value
 
-    def echo_set_of_maybe_int(self, value: set[int | None] | None) -> object:
+    def echo_set_of_maybe_long(self, value: set[int | None] | None) -> object:
         return value
 
     def echo_map(self, value: dict[str, str]) -> object:

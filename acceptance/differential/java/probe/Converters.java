@@ -24,8 +24,8 @@ public class Converters {
   public long[] echoListOfLong(long[] value) { return value; }
   public Map<String, String> echoMap(Map<String, String> value) { return new TreeMap<>(value); }
 
-  public Object[] echoSetOfMaybeInt(Set<Integer> value) {
-    return value == null ? null : value.stream().sorted(Comparator.nullsLast(Integer::compare)).toArray();
+  public Object[] echoSetOfMaybeLong(Set<Long> value) {
+    return value == null ? null : value.stream().sorted(Comparator.nullsLast(Long::compare)).toArray();
   }
 
   public String valueAt(Map<String, String> map, String key) { return map.get(key); }

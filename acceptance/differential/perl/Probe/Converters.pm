@@ -22,7 +22,7 @@ my %ECHOED_TYPES = (
     echo_list_of_text      => 'List<String>',
     echo_list_of_maybe_int => 'List<Integer>',
     echo_list_of_long      => 'long[]',
-    echo_set_of_maybe_int  => 'Set<Integer>',
+    echo_set_of_maybe_long => 'Set<Long>',
     echo_map               => 'Map',
 );
 

@@ -130,13 +130,21 @@ sub optional ($type) {
 sub _integer ( $protocol, $digits ) {
     my $fitting = qr/\A-?[0-9]{1,$digits}\z/;
     return {
-        text_type($protocol)->%*,
-        fit    => sub ($value) { _is_text($value) && $value =~ $fitting ? 0 + $value : () },
-        encode => sub ($value) {
-            SlimBridge::Results::encode_by_own_type(
-                builtin::is_bool($value) ? 0 + $value : $value );
+        protocol => $protocol,
+        fit      => sub ($value) { _is_text($value) && $value =~ $fitting ? 0 + $value : () },
+        encode   => sub ($value) {
+                  ref $value               ? SlimBridge::Results::encode_by_own_type($value)
+                : builtin::is_bool($value) ? 0 + $value
+                :                            _as_integer($value);
         },
     };
+}
+
+# Text that an integer would not give back, such as `007`, stays text.
+sub _as_integer ($scalar) {
+    my $text = '' . ( $scalar // return $scalar );
+    return $text if $text !~ /\A(?:0|-?[1-9][0-9]*)\z/;
+    return length $text <= 18 ? 0 + $text : { integer => $text };
 }
 
 # Arithmetic would make a whole number an integer, which is shown without its `.0`.
@@ -199,17 +207,21 @@ sub sequence ( $types, $kind, $item ) {
             my @items;
             for my $member (@$value) { push @items, $item->{encode}->($member) }
             return \@items if $kind eq 'list';
-            my %seen;
-            @items = grep { ref || !$seen{ $_ // 'null' }++ } @items;
-            return { set => [ $is_sorted_as_text ? @items : map { _as_integer($_) } @items ] };
+
+            # The front end sorts numbers by size.
+            @items = map { _is_text($_) ? _as_integer($_) : $_ } @items if !$is_sorted_as_text;
+            return { set => [ _distinct(@items) ] };
         },
     };
 }
 
-# So that the front end sorts it by size.
-sub _as_integer ($item) {
-    return $item if !defined $item || ref $item || builtin::created_as_number($item);
-    return $item =~ /\A(?:0|-?[1-9][0-9]{0,17})\z/ ? 0 + $item : $item;
+# A number that has served as a hash key would be packed as text, so a copy serves.
+sub _distinct (@items) {
+    my %seen;
+    return grep {
+        my $key = ref eq 'HASH' && $_->{integer} || $_;
+        ref $key || !$seen{ $key // 'null' }++;
+    } @items;
 }
 
 sub _map ( $key, $item ) {

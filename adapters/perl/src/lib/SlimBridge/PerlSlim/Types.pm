@@ -2,8 +2,10 @@ package SlimBridge::PerlSlim::Types;
 
 # The types of Test::FitNesse::Slim, where they differ from ours.
 use v5.36;
+no warnings 'experimental::builtin';
 
 use SlimBridge::Modules;
+use SlimBridge::Results;
 use SlimBridge::Types;
 
 our @ISA = 'SlimBridge::Types';
@@ -15,6 +17,7 @@ sub simple ( $types, $name ) {
 
         # Even for a String, a table becomes a hash.
         String  => SlimBridge::Types->simple('Object'),
+        ( map { $_ => _integer_as_text($_) } qw(int long BigInteger) ),
         boolean => {
             _type( boolean => 'text', \&_read_boolean, \&_show_boolean )->%*,
             fit => \&_read_boolean
@@ -31,6 +34,13 @@ sub _type ( $name, $protocol, $read, $show ) {
         fit      => sub ($) { () },
         encode   => $show,
     };
+}
+
+sub _integer_as_text ($name) {
+    my $show = sub ($value) {
+        SlimBridge::Results::encode_by_own_type( builtin::is_bool($value) ? 0 + $value : $value );
+    };
+    return { SlimBridge::Types->simple($name)->%*, is_text => 1, encode => $show };
 }
 
 sub _read_boolean ($text)  { return $text =~ /\A\s*(?:true|yes)\s*\z/i ? 1      : 0 }
