@@ -133,3 +133,41 @@ def test_an_unclear_class_name_gets_candidates(name, expected, folder):
     fixtures = folder({"a.py": "class Cart: ...", "b.py": "class Cart: ..."})
     result = slim_bridge("inspect", "--python", fixtures, name)
     assert result.returncode == 1 and expected in result.stderr
+
+
+RECORDS = {
+    "frozen dataclass": "@dataclass(frozen=True)\nclass Point:\n    x: int = 0",
+    "its subclass": "@dataclass(frozen=True)\nclass _Base:\n    x: int\nclass Point(_Base): ...",
+    "typed tuple": "class Point(NamedTuple):\n    x: int = 0",
+    "untyped tuple": "Point = namedtuple('Point', 'x')",
+}
+
+
+@pytest.mark.parametrize("kind", RECORDS)
+def test_a_read_only_record_has_only_its_getters(kind, folder):
+    imports = "from collections import *\nfrom dataclasses import *\nfrom typing import *\n"
+    fixtures = folder({"point.py": imports + RECORDS[kind]})
+    found = json.loads(slim_bridge("inspect", "--json", "--python", fixtures, "Point").stdout)
+    assert [method["name"] for method in found["class"]["methods"]] == ["x"]
+    assert found["class"]["doc"] is None
+
+
+def test_a_shell_table_has_the_arguments_that_are_read_and_no_sourced_helper(folder):
+    safe = """
+        source "${BASH_SOURCE[0]%/*}/common.sh"
+        new() { code=$1; }
+        is_locked() { true; }
+        put() {
+            log "$1" | awk '{ print $3 }'
+            coins=$2
+        }
+    """
+    common = 'log() { echo "$@"; }\nversion() { slim_return 2; }'
+    fixtures = folder({"safe.sh": safe, "common.sh": common})
+    found = json.loads(slim_bridge("inspect", "--json", "--shell", fixtures, "Safe").stdout)
+    assert found["table"].replace(" |", "|").splitlines() == [
+        "!|script|Safe|1|",
+        "|show|is locked|",
+        "|show|put;|1|1|",
+        "|show|version|",
+    ]

@@ -14,7 +14,6 @@ pub struct Survey {
 }
 
 pub struct FoundClass {
-    pub language: String,
     /// What a table calls it.
     pub name: String,
     pub class: Class,
@@ -74,8 +73,7 @@ impl Session<'_> {
         for life in self.crew.lives().cloned().collect::<Vec<_>>() {
             let described = self.describe(&life, place.clone());
             if let Some(class) = described.map_err(|exception| self.in_words(&exception))?.class {
-                let language = self.crew.language_of(&life).to_owned();
-                return Ok(Some(FoundClass { language, name: name.to_owned(), class }));
+                return Ok(Some(FoundClass { name: name.to_owned(), class }));
             }
         }
         Ok(None)

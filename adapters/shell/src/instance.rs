@@ -3,15 +3,18 @@
 use std::collections::{BTreeSet, HashMap};
 use std::os::unix::ffi::OsStrExt;
 
-use bridge_protocol::{Class, Method, Purpose, Value};
+use bridge_protocol::{Class, Method, Purpose, Text, Value};
 
 use crate::bash::{Bash, is_runtime_function, syntax_error};
+use crate::body::{arguments_read, serves_a_table};
 use crate::fault::Fault;
 use crate::link::Link;
 use crate::report::{Ending, Report};
 use crate::request::Request;
 use crate::script::{CLEAN_COPY, Script, Source};
-use crate::text::{comment_above, ends_in_a_test, last_function, opening_comment, read_lossy};
+use crate::text::{
+    comment_above, ends_in_a_test, function_text, last_function, opening_comment, read_lossy,
+};
 use crate::verdict::{Verdict, describe_death};
 
 pub const CONSTRUCTOR: &str = "new";
@@ -25,6 +28,13 @@ pub struct Input {
     pub arguments: Vec<String>,
     /// A table, for `slim_read_row`.
     pub rows: Vec<Vec<String>>,
+}
+
+/// Whether a description has the sourced functions that give no result and are no setters.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Helpers {
+    Listed,
+    Omitted,
 }
 
 pub struct Instance {
@@ -70,7 +80,7 @@ impl Instance {
         let text = String::from_utf8_lossy(&source.clean);
         let reached_the_end = last_function(&text).is_none_or(|last| self.functions.contains(last));
         let verdict = Verdict { script: &self.script, subject, report };
-        let Err(fault) = verdict.of_loading(reached_the_end && ends_in_a_test(&text)) else {
+        let Err(mut fault) = verdict.of_loading(reached_the_end && ends_in_a_test(&text)) else {
             return Ok(());
         };
         // What bash said went to the log, but the cause belongs in the cell.
@@ -83,6 +93,9 @@ impl Instance {
             if let Some(complaint) = syntax_error(link, &source.clean)? {
                 return Err(Fault::new(file.with_real_path(&complaint)));
             }
+        }
+        if ["$0", "${0"].iter().any(|zero| fault.0.message.contains(zero)) {
+            fault.0.message.0 += " $0 is not the fixture's file; write ${BASH_SOURCE[0]} for that.";
         }
         Err(fault)
     }
@@ -131,7 +144,7 @@ impl Instance {
         Verdict { script: &self.script, subject: function, report }.of_call(purpose).map(Some)
     }
 
-    pub fn describe(&mut self, link: &mut Link) -> Result<Class, Fault> {
+    pub fn describe(&mut self, link: &mut Link, helpers: Helpers) -> Result<Class, Fault> {
         let mut origins = HashMap::new();
         if self.bash.is_ok() {
             self.list_functions(link)?;
@@ -146,17 +159,26 @@ impl Instance {
             arity: Some((0, Some(0))),
             ..Method::default()
         });
+        let own_file = self.script.path.to_string_lossy();
+        let mut described = Vec::new();
         for name in &self.functions {
-            let doc = origins.get(name).and_then(|origin| {
-                let file = self.script.with_real_path(origin.split_once(' ')?.1);
-                comment_above(sources.entry(file).or_insert_with_key(|file| read_lossy(file)), name)
-            });
-            let method = Method { name: name.as_str().into(), doc, ..Method::default() };
+            let file = origins.get(name).and_then(|origin| origin.split_once(' '));
+            let file = file.map(|(_, file)| self.script.with_real_path(file)).unwrap_or_default();
+            let is_own = file == own_file;
+            let source = sources.entry(file).or_insert_with_key(|file| read_lossy(file));
+            let body = function_text(source, name);
+            let method = describe_function(name, body.as_deref(), comment_above(source, name));
             match name.as_str() {
                 CONSTRUCTOR => class.constructor = Some(method),
-                _ => class.methods.push(method),
+                _ => described.push((method, is_own, body.as_deref().is_some_and(serves_a_table))),
             }
         }
+        // A file with no functions of its own has nothing to offer but what it sources.
+        let lists_all = helpers == Helpers::Listed || !described.iter().any(|(_, own, _)| *own);
+        described.retain(|(method, is_own, has_result)| {
+            lists_all || *is_own || *has_result || method.name.starts_with("set_")
+        });
+        class.methods = described.into_iter().map(|(method, ..)| method).collect();
         Ok(class)
     }
 
@@ -219,6 +241,17 @@ impl Instance {
             }
         }
         Ok(())
+    }
+}
+
+fn describe_function(name: &str, body: Option<&str>, doc: Option<Text>) -> Method {
+    let count = body.map(arguments_read);
+    Method {
+        name: name.into(),
+        arity: count.map(|count| (count, None)),
+        parameters: (1..=count.unwrap_or(0)).map(|n| (format!("${n}").into(), None)).collect(),
+        returns: None,
+        doc,
     }
 }
 

@@ -2,6 +2,7 @@
 //! instance. `docs/shell.md` has the rules that fixtures see.
 
 mod bash;
+mod body;
 mod catalog;
 mod fault;
 mod front_end;

@@ -22,6 +22,18 @@ pub fn comment_above(source: &str, function: &str) -> Option<Text> {
     first_prose(above.rsplit(|line| !line.trim_start().starts_with('#')).next()?.iter().copied())
 }
 
+/// From a function's first line to its closing brace, or else to the next function.
+pub fn function_text(source: &str, function: &str) -> Option<String> {
+    let lines: Vec<_> = source.lines().collect();
+    let (first, rest) = lines[definition(&lines, function)?..].split_first()?;
+    let is_whole = first.trim_end().ends_with("; }");
+    let is_inside =
+        |line: &&&str| !is_whole && !line.starts_with('}') && defined_on(line).is_none();
+    let body: Vec<_> =
+        [first].into_iter().chain(rest.iter().take_while(is_inside)).copied().collect();
+    Some(body.join("\n"))
+}
+
 /// The function's only line that has the command; failing that, the function's first line.
 pub fn line_of_command(source: &str, function: &str, command: &str) -> Option<usize> {
     let lines: Vec<_> = source.lines().collect();

@@ -14,7 +14,7 @@ use bridge_protocol::{
 use crate::catalog::Catalog;
 use crate::fault::Fault;
 use crate::front_end::FrontEnd;
-use crate::instance::{CONSTRUCTOR, Input, Instance};
+use crate::instance::{CONSTRUCTOR, Helpers, Input, Instance};
 use crate::link::Link;
 use crate::script::Script;
 
@@ -230,7 +230,7 @@ impl Worker {
         match place {
             Place::Object(handle) => {
                 let instance = instance(&mut self.instances, *handle)?;
-                described.class = Some(instance.describe(&mut self.link)?);
+                described.class = Some(instance.describe(&mut self.link, Helpers::Listed)?);
             }
             Place::New(classes) => match self.catalog.find(classes)? {
                 Some(script) => described.class = Some(self.describe_script(script)?),
@@ -246,7 +246,7 @@ impl Worker {
 
     fn describe_script(&mut self, script: Script) -> Result<Class, Fault> {
         let mut instance = Instance::load(&mut self.link, script)?;
-        let class = instance.describe(&mut self.link);
+        let class = instance.describe(&mut self.link, Helpers::Omitted);
         instance.release(&mut self.link);
         class
     }

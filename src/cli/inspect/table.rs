@@ -24,12 +24,9 @@ const SAMPLES: [(&[&str], &str); 9] = [
     (&["list", "array", "sequence", "iterable", "collection", "set", "frozenset"], "[]"),
 ];
 
-/// Bash declares no parameters, and ignores the arguments that a function does not read.
-const SPARE_SHELL_ARGUMENTS: usize = 3;
-
 type Row = Vec<String>;
 
-pub fn sample(FoundClass { language, name, class }: &FoundClass) -> String {
+pub fn sample(FoundClass { name, class }: &FoundClass) -> String {
     let mut notes = Vec::new();
     let has = |wanted: &str| class.methods.iter().any(|method| answers_to(method, wanted));
     let methods: Vec<_> = class
@@ -49,13 +46,12 @@ pub fn sample(FoundClass { language, name, class }: &FoundClass) -> String {
     } else if let Some(rows) = decision_rows(&methods) {
         (vec![format!("decision:{name}")], rows)
     } else {
-        let spare = if language == "shell" { SPARE_SHELL_ARGUMENTS } else { 0 };
         if methods.iter().any(|method| method.arity.is_none()) {
             notes.push(
                 "Some methods declare no parameters. Give each the arguments that it reads.".into(),
             );
         }
-        let rows = methods.into_iter().map(|method| script_row(method, spare));
+        let rows = methods.into_iter().map(script_row);
         (vec!["script".into(), name.into()], rows.collect())
     };
     match class.constructor.as_ref().map(sample_arguments).transpose() {
@@ -108,15 +104,12 @@ fn input_heading(method: &Method) -> Option<String> {
     (!rest.starts_with(char::is_lowercase)).then(|| in_words(&method.name, "set"))
 }
 
-fn script_row(method: &Method, spare_arguments: usize) -> Row {
+fn script_row(method: &Method) -> Row {
     let mut words = in_words(&method.name, "");
-    let mut arguments = match sample_arguments(method) {
+    let arguments = match sample_arguments(method) {
         Ok(arguments) => arguments,
         Err(need) => return vec!["note".into(), format!("{words} {need}")],
     };
-    if method.arity.is_none() && arguments.is_empty() {
-        arguments.resize(spare_arguments, "1".into());
-    }
     if arguments.len() > 1 || KEYWORDS.contains(&&*words.to_lowercase()) {
         words.push(';');
     }

@@ -111,10 +111,15 @@ def _nearby(*folders: str) -> list[str]:
 
 
 def _describe_class(members: Members, cls: Any, own: Iterable[str] = ()) -> dict[str, Any]:
-    described = {"name": full_name(cls), "doc": _first_line(cls.__doc__)}
+    doc = _first_line(cls.__doc__)
+    # A dataclass or named tuple with no docstring is given its signature as one.
+    is_generated = doc and doc.startswith(f"{cls.__name__}(")
+    described = {"name": full_name(cls), "doc": None if is_generated else doc}
     methods: dict[str, dict[str, Any] | None] = {}
     for namespace in namespaces(cls) if isinstance(cls, type) else ():
         for name, member in list(namespace.items()):
+            if getattr(tuple, str(name), EMPTY) is member:
+                continue
             if isinstance(name, str) and name[:1] != "_" and name not in methods:
                 method = of_member(member, cls)
                 methods[name] = method and _describe_method(name, method)  # type: ignore[assignment]
@@ -141,11 +146,21 @@ def _describe_attributes(cls: type, names: list[str], methods: set[str]) -> list
             if hasattr(member.fget, "__code__"):
                 annotation = annotations_of(member.fget).get("return", annotation)
         written = _written(annotation)
-        is_read_only = isinstance(member, property) and member.fset is None
-        if not is_read_only and f"set_{name}" not in methods:
+        if not _is_read_only(cls, name, member) and f"set_{name}" not in methods:
             listed.append({"name": f"set_{name}", "arity": (1, 1), "parameters": [(name, written)]})
         listed.append({"name": name, "arity": (0, 0), "returns": written, "doc": doc})
     return listed
+
+
+def _is_read_only(cls: type, name: str, member: object) -> bool:
+    if issubclass(cls, tuple) and name in getattr(cls, "_fields", ()):
+        return True
+    if getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
+        # A subclass that is no dataclass may set all but the fields.
+        fields = getattr(cls, "__dataclass_fields__", ())
+        if name in fields or "__dataclass_params__" in vars(cls):
+            return True
+    return isinstance(member, property) and member.fset is None
 
 
 def _describe_method(name: str, method: Method) -> dict[str, Any]:
