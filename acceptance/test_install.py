@@ -141,6 +141,25 @@ def test_the_first_run_fetches_fitnesse_in_any_locale_and_a_red_page_fails(tmp_p
     assert red.returncode == 1 and b"W:1" in red.stdout and b"Fetching" not in red.stdout
 
 
+def test_the_script_runs_a_named_page_and_fails_without_a_test(tmp_path):
+    environment = {**new_users_environment(tmp_path), "FITNESSE_JAR": str(jar())}
+    command, _ = init(BINARY, "shell", tmp_path, environment)
+    [root] = tmp_path.glob("*/FitNesseRoot")
+    (root / "DiscountTest").mkdir()
+    (root / "DiscountTest/MyTest.wiki").write_text("|script|discount|\n")
+    (root / "DiscountTest/RedTest.wiki").write_text("|script|absent|\n")
+    (root / "Prose.wiki").write_text("No test.\n")
+    options = {"shell": True, "cwd": tmp_path, "env": environment, "capture_output": True}
+    for page, status, shown in [
+        ("DiscountTest.MyTest", 0, b"1 Tests"),
+        ("DiscountTest.RedTest", 1, b"The run failed"),
+        ("Prose", 1, b"found no test page"),
+        ("Absent", 1, b"There is no page Absent"),
+    ]:
+        result = subprocess.run(f"{command} {page}", **options)
+        assert result.returncode == status and shown in result.stdout + result.stderr
+
+
 def test_the_second_command_serves_the_wiki_on_loopback(tmp_path):
     environment = {**new_users_environment(tmp_path), "FITNESSE_JAR": str(jar())}
     _, command = init(BINARY, "shell", tmp_path, environment)

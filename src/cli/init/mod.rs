@@ -30,6 +30,7 @@ pub struct Flags {
 enum Starter {
     Python,
     Perl,
+    #[value(alias = "bash")]
     Shell,
 }
 
