@@ -11,6 +11,9 @@ use super::{Error, embedded};
 use crate::session::Language;
 use crate::worker::Launch;
 
+/// Files that Python imports from as it does from a folder.
+const ARCHIVES: [&str; 4] = ["zip", "egg", "whl", "pyz"];
+
 /// What FitNesse puts for `%p` when the page has no `!path`.
 const NO_PATH: &str = "defaultPath";
 
@@ -231,10 +234,12 @@ pub fn with_paths(launch: Launch, lists: &[OsString]) -> Language {
         let Ok(absolute) = path::absolute(&entry) else { continue };
         if entry.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar")) {
             language.skipped_paths.push(format!("{} (a jar)", entry.display()));
+        } else if let Some(folder) = folder_of_files(&absolute) {
+            // The wildcard gives subfolders too, in any order. They must not hide the folder's own classes.
+            let first_child = language.paths.iter().position(|path| path.parent() == Some(folder));
+            add_once(&mut language.paths, folder, first_child);
         } else if absolute.exists() {
-            if !language.paths.contains(&absolute) {
-                language.paths.push(absolute);
-            }
+            add_once(&mut language.paths, &absolute, None);
         } else if entry == Path::new(NO_PATH) {
             language.skipped_paths.push(format!(
                 "{NO_PATH} (the page has no !path; add one that names the fixture folder)"
@@ -245,4 +250,21 @@ pub fn with_paths(launch: Launch, lists: &[OsString]) -> Language {
     }
     language.launch.command.extend(language.paths.iter().map(OsString::from));
     language
+}
+
+/// The folder that a file or a wildcard stands for. FitNesse turns `fixtures/*` into its files.
+fn folder_of_files(entry: &Path) -> Option<&Path> {
+    let is_archive =
+        entry.extension().is_some_and(|found| ARCHIVES.iter().any(|one| found == *one));
+    let is_wildcard = entry.file_name()?.as_encoded_bytes().starts_with(b"*") && !entry.exists();
+    entry
+        .parent()
+        .filter(|folder| (is_wildcard && folder.is_dir()) || (entry.is_file() && !is_archive))
+}
+
+fn add_once(paths: &mut Vec<PathBuf>, new: &Path, position: Option<usize>) {
+    if !paths.iter().any(|path| path == new) {
+        // Collecting drops a trailing slash.
+        paths.insert(position.unwrap_or(paths.len()), new.components().collect());
+    }
 }

@@ -16,7 +16,7 @@ mod waferslim;
 
 use std::env;
 use std::ffi::OsString;
-use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
+use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread;
@@ -94,6 +94,11 @@ fn run(words: &[OsString]) -> Result<ExitCode, Error> {
     if words.iter().any(|word| word == "-ssl") {
         return Err("-ssl is not supported. Remove SLIM_SSL from the wiki; reach another machine through ssh.".into());
     }
+    // A person who types the bare name would otherwise face a silent SLiM server.
+    if words.len() == 1 && stdin().is_terminal() {
+        Cli::command().print_help()?;
+        return Ok(ExitCode::FAILURE);
+    }
     let cli = match Cli::try_parse_from(words) {
         Ok(cli) => cli,
         Err(error) if !error.use_stderr() || stderr().is_terminal() => error.exit(),
@@ -120,7 +125,7 @@ fn cause_in_one_line(error: &clap::Error) -> String {
         .lines()
         .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
     let cause = lines.map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("; ");
-    format!("{}. See slim-bridge --help.", cause.trim_start_matches("error: "))
+    format!("{}. See slim-bridge --help.", cause.trim_start_matches("error: ").replace(":; ", ": "))
 }
 
 /// Judged from the bare words, as they may be what could not be parsed.

@@ -27,14 +27,13 @@ class Classes:
 
     def add_paths(self, paths: Sequence[str]) -> None:
         """Puts these ahead of earlier paths and of installed packages."""
-        folders = [os.path.dirname(path) if path.endswith(".py") else path for path in paths]
-        self.paths[:] = dict.fromkeys([*folders, *self.paths])
+        self.paths[:] = dict.fromkeys([*paths, *self.paths])
         standard = os.path.dirname(os.__file__)
         position = 0
         for index, entry in enumerate(sys.path):
             if entry == standard or str(entry).endswith("lib-dynload"):
                 position = index + 1
-        sys.path[position:position] = dict.fromkeys(folders)
+        sys.path[position:position] = dict.fromkeys(paths)
 
     def find(self, candidates: Iterable[Sequence[str]]) -> Any:
         """The first class that exists among these `[import, name]` pairs, or None."""
@@ -144,13 +143,15 @@ def stems(folders: Iterable[str]) -> list[str]:
 
 
 def stems_like(class_name: str, folders: Iterable[str]) -> list[str]:
-    """`ShoppingCart` may be in `shopping_cart.py`, `shoppingcart.py` or `ShoppingCart.py`."""
-    wanted = class_name.replace("_", "").lower()
-    return [
-        stem
-        for stem in stems(folders)
-        if stem.replace("_", "").lower() == wanted and not stem.startswith("__")
-    ]
+    """`ShoppingCart` may be in `shopping_cart.py`, `ShoppingCart.py` or `shopping-cart.py`."""
+    wanted = _plain(class_name)
+    like = [stem for stem in stems(folders) if _plain(stem) == wanted and stem[:2] != "__"]
+    # One that `import` cannot name may be a program, so it is the last to be run.
+    return sorted(like, key=lambda stem: not stem.isidentifier())
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").replace("-", "").replace(" ", "").lower()
 
 
 def visible_name(module: str) -> str:

@@ -28,7 +28,8 @@ sub resolve ($candidates) {
         if ( my $path = _load( $package, $rules->folders($package) ) ) {
             return $resolved{$key} = $package if is_defined($package);
             utf8::decode($path);
-            die "$path does not define $package. Begin it with 'package $package;'.\n";
+            die "$path does not define $package. Begin it with 'package $package;', "
+                . "or name the file after its package, letter case included.\n";
         }
         my ($outer) = $rules->{shares_files} ? $package =~ /(.*)::/ : () or next;
         return $resolved{$key} = $package if _load( $outer, @paths ) && is_defined($package);
@@ -60,7 +61,8 @@ sub _require ( $path, $file ) {
 
     # The next class that needs a broken module then hears the cause as well.
     delete @INC{ grep { !defined $INC{$_} } keys %INC } if defined $error;
-    return $error;
+    return $error if !defined $error || ref $error;
+    return $error =~ s/\A(.+[.]pm did not return a true value)\b.*/$1. End it with the line '1;'./r;
 }
 
 sub is_defined ($package) {

@@ -20,11 +20,12 @@ my $MAX_ENTRIES_FOR_NEARBY = 5_000;
 my $IS_MACHINERY = qr/\A(?:_|[A-Z_]+\z|slim_\w+_(?:signature|types)\z
     |(?:new|import|unimport|meta|does|set_statement_executor)\z)/x;
 
+# Near names are spelt as a table needs them: FitNesse drops `::`.
 sub place ( $kind, $target ) {
     my $invocant = SlimBridge::Lookup::invocant( $kind, $target );
     return ( class => _class($invocant) ) if defined $invocant;
     my @modules = $kind eq 'new' ? _modules($MAX_ENTRIES_FOR_NEARBY) : ();
-    return ( class => undef, nearby => [ map { _package_of( $_->[1] ) } @modules ] );
+    return ( class => undef, nearby => [ map { _package_of( $_->[1] ) =~ s/::/./gr } @modules ] );
 }
 
 sub survey () {
