@@ -2,13 +2,26 @@
 
 import random
 import re
+from collections import namedtuple
 
 import pytest
 from support.workers import SERVING
 
+Cast = namedtuple("Cast", "flags classes seeds")
+ALL = [*SERVING["shell"], *SERVING["perl"], *SERVING["python"]]
+ONE_OF_EACH = ["Fickle", "Shifty", "shifty.Shifty"]
+CASTS = {
+    "python": Cast(SERVING["python"], ["Shifty"], 20),
+    "perl": Cast(SERVING["perl"], ["Shifty"], 20),
+    "shell": Cast(SERVING["shell"], ["Fickle"], 5),
+    "mixed": Cast(ALL, ONE_OF_EACH, 5),
+    "crashing": Cast([*ALL, "--restart-workers"], ONE_OF_EACH, 5),
+}
+ADDRESS = r"0x[0-9a-f]+|(?<=object #)\d+"
 INSTANCES = ["a", "b", "scriptTableActor"]
 SYMBOLS = ["x", "y", "xy"]
 ARGUMENTS = ["1", "2.5", "yes", "", "[1, 2]", "$x", "$y", "$xy", "$x$y", "$xz", ["$x", "3"]]
+ARGUMENTS += ["$`x`", "$`y.act(1)`"]
 CHANGES = ["sut", "class", "act", "extra", "reset", "converter", "converters"]
 FAILURES = ["ValueError"] * 9 + ["StopTest", "IgnoreScriptTest"]
 
@@ -24,11 +37,9 @@ def random_call(rng):
     )
 
 
-def random_instruction(rng):
-    one = rng.choice
-    made = one(
-        [["Shifty"], ["Shifty", "$x"], ["Shifty", "fail"], ["Shifty.Other"], ["Other"], ["$y"]]
-    )
+def random_instruction(rng, classes):
+    one, made = rng.choice, rng.choice(classes)
+    made = one([[made], [made, "$x"], [made, "fail"], ["Shifty.Other"], ["Other"], ["$y"]])
     return one(
         [["call", one(INSTANCES), *random_call(rng)]] * 24
         + [["callAndAssign", one(SYMBOLS), one(INSTANCES), *random_call(rng)]] * 10
@@ -37,20 +48,39 @@ def random_instruction(rng):
     )
 
 
-def story(server, tables):
-    """Each result, then all that the fixtures printed."""
-    results = [server.batch(*table) for table in tables]
-    printed = [line for line in server.log.splitlines() if line.startswith("SOUT")]
-    return [re.sub(r"0x[0-9a-f]+", "", str(part)) for part in [*sum(results, []), *printed]]
+def random_tables(rng, classes, crashes):
+    def makes():
+        return [["make", name, rng.choice(classes)] for name in INSTANCES]
+
+    yield [["import", "shifty"], *makes()]
+    for _ in range(30):
+        table = [random_instruction(rng, classes) for _ in range(rng.randint(1, 60))]
+        if crashes and rng.random() < 0.15:
+            table.insert(rng.randrange(len(table)), ["call", rng.choice(INSTANCES), "crash"])
+            yield from [table, makes()]
+        else:
+            yield table
 
 
-@pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("language", ["python", "perl"])
-def test_random_tables_give_the_same_story_with_runs_of_length_one(bridge, language, seed):
-    rng = random.Random(seed)
-    flags = SERVING[language]
-    first = [["import", "shifty"], *(["make", name, "Shifty"] for name in INSTANCES)]
-    tables = [[random_instruction(rng) for _ in range(rng.randint(1, 60))] for _ in range(30)]
-    in_runs = story(bridge(*flags), [first, *tables])
-    assert in_runs == story(bridge(*flags, "--max-run", "1"), [first, *tables])
+def story(server, tables, arrange):
+    """Each table's results, then all that the fixtures printed meanwhile."""
+    parts, seen = [], 0
+    for table in tables:
+        parts += map(str, server.batch(*table))
+        printed = [line for line in server.log.splitlines() if line.startswith("SOUT")]
+        parts += arrange(re.sub(ADDRESS, "", line) for line in printed[seen:])
+        seen = len(printed)
+    return [re.sub(ADDRESS, "", part) for part in parts]
+
+
+@pytest.mark.parametrize(
+    ("cast", "seed"), [(cast, seed) for cast in CASTS for seed in range(CASTS[cast].seeds)]
+)
+def test_random_tables_give_the_same_story_with_runs_of_length_one(bridge, cast, seed):
+    flags, classes, _ = CASTS[cast]
+    tables = list(random_tables(random.Random(seed), classes, "--restart-workers" in flags))
+    # The lines of different workers have no order among them.
+    arrange = sorted if len(classes) > 1 else list
+    in_runs = story(bridge(*flags), tables, arrange)
+    assert in_runs == story(bridge(*flags, "--max-run", "1"), tables, arrange)
     assert sum(part.startswith("SOUT") for part in in_runs) > 100
