@@ -55,12 +55,24 @@ def test_a_death_in_a_constructor(trouble, how):
     assert_blames(error, "ABORT_SLIM_SUITE", how, "during the construction of Trouble")
 
 
-@both_policies
-def test_a_death_between_tables(trouble, flags, marker):
-    server = trouble(*flags)
+def kill_idle_worker(server):
     worker = int(server.call("t", "workerPid"))
     os.kill(worker, signal.SIGKILL)
     assert eventually(lambda: not is_running(worker))
+
+
+@pytest.mark.parametrize("language", ["python"])
+def test_a_death_after_the_last_call_is_logged(trouble):
+    server = trouble()
+    kill_idle_worker(server)
+    assert server.bye() == 0
+    assert "the Python worker was killed by SIGKILL" in server.log
+
+
+@both_policies
+def test_a_death_between_tables(trouble, flags, marker):
+    server = trouble(*flags)
+    kill_idle_worker(server)
     (error,) = server.batch(COUNT, COUNT)
     assert_blames(error, marker, "kill", "the call of count")
 

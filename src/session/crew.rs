@@ -247,13 +247,15 @@ impl<'s> Crew<'s> {
     pub fn dismiss(&mut self, ending: Ending) {
         let deadline = self.client_left.unwrap_or_else(Instant::now) + ending.patience();
         self.workers().for_each(Worker::dismiss);
-        for member in &mut self.members {
-            let patience = deadline.saturating_duration_since(Instant::now());
-            if member.worker.as_mut().is_some_and(|worker| !worker.exits_within(patience)) {
-                let (name, seconds) = (&member.name, ending.patience().as_secs());
+        for Member { name, worker, .. } in &mut self.members {
+            let Some(worker) = worker else { continue };
+            if !worker.exits_within(deadline.saturating_duration_since(Instant::now())) {
+                let seconds = ending.patience().as_secs();
                 self.notes += &format!(
                     "slim-bridge: the {name} worker did not exit within {seconds} s, and is being ended\n"
                 );
+            } else if let Some(failure) = worker.abnormal_exit() {
+                self.notes += &format!("slim-bridge: the {name} worker {failure}\n");
             }
         }
         self.workers().for_each(Worker::begin_ending);

@@ -175,6 +175,11 @@ impl Worker {
         self.process.wait_for_exit(patience).is_some()
     }
 
+    /// How the worker ended, if it has, and not normally.
+    pub fn abnormal_exit(&mut self) -> Option<Failure> {
+        self.process.status().filter(|status| !status.success()).map(Failure::DiedIdle)
+    }
+
     /// Sends SIGTERM without waiting, so that several workers can share one time of grace.
     pub fn begin_ending(&mut self) {
         self.process.begin_ending();
