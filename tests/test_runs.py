@@ -17,7 +17,7 @@ CASTS = {
     "mixed": Cast(ALL, ONE_OF_EACH, 5),
     "crashing": Cast([*ALL, "--restart-workers"], ONE_OF_EACH, 5),
 }
-ADDRESS = r"0x[0-9a-f]+|(?<=object #)\d+"
+ADDRESS = r"0x[0-9a-f]+"
 INSTANCES = ["a", "b", "scriptTableActor"]
 SYMBOLS = ["x", "y", "xy"]
 ARGUMENTS = ["1", "2.5", "yes", "", "[1, 2]", "$x", "$y", "$xy", "$x$y", "$xz", ["$x", "3"]]

@@ -1,5 +1,6 @@
 import pytest
 from support.slim import VOID, message
+from support.workers import SERVING
 
 
 @pytest.mark.parametrize(
@@ -91,3 +92,12 @@ def test_an_object_is_released_once_nothing_refers_to_it(box):
         box.batch(forget)
         box.call("box", "get")
     assert "a noisy box was dropped" in box.log
+
+
+def test_an_object_in_a_table_reaches_a_shell_fixture_as_its_text(bridge):
+    *_, text, mirrored = bridge(*SERVING["shell"]).batch(
+        ["make", "scriptTableActor", "Trouble"],
+        ["callAndAssign", "it", "scriptTableActor", "getFixture"],
+        ["call", "scriptTableActor", "mirror", [["$it", "tea"]]],
+    )
+    assert mirrored == f"[[{text}, tea]]"

@@ -30,7 +30,10 @@ impl Session<'_> {
                 return super::arguments::convert(&*self.settings.rules, value, &wanted)
                     .map_err(|error| Exception::new(error.to_string()));
             }
-            Question::Render(value) => value::text(&value).into_owned().into(),
+            Question::Render(mut value) => {
+                self.show_references(life, &mut value)?;
+                value::text(&value).into_owned().into()
+            }
             Question::Imports(()) => Value::Array(
                 self.settings
                     .rules
@@ -42,6 +45,19 @@ impl Session<'_> {
             Question::Execute(words) => self.execute_nested(&words)?,
         };
         value::convert(&answer, &Type::Any).map_err(|error| Exception::new(error.to_string()))
+    }
+
+    /// Puts the present value of each of the worker's objects in the place of its `ref`.
+    fn show_references(&mut self, life: &Rc<Life>, value: &mut Value) -> Result<(), Exception> {
+        match value {
+            Value::Ref(handle) => {
+                self.show_handle(life, *handle, false).map(|shown| *value = shown)
+            }
+            Value::Array(items) => {
+                items.iter_mut().try_for_each(|item| self.show_references(life, item))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn pass_to(&mut self, life: &Rc<Life>, symbol: Option<Symbol>) -> Outcome {

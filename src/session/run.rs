@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bridge_protocol::{FromWorker, Question, RequestId, Returned, ToWorker, Value};
+use bridge_protocol::{FromWorker, Handle, Question, RequestId, Returned, ToWorker, Value};
 
 use super::Session;
 use super::batch::{Batch, ok};
@@ -58,19 +58,18 @@ impl Session<'_> {
 
     /// The present value of a kept object.
     pub(super) fn show(&mut self, object: &Object) -> Outcome {
-        self.request_value(object, false)
+        self.show_handle(&object.life, object.handle, false)
     }
 
     /// As `show`, but a list or map stays one whatever converters the fixtures have added.
     pub(super) fn show_items(&mut self, object: &Object) -> Outcome {
-        self.request_value(object, true)
+        self.show_handle(&object.life, object.handle, true)
     }
 
-    fn request_value(&mut self, object: &Object, items: bool) -> Outcome {
-        let handle = object.handle;
-        match self.request(&object.life, |id| ToWorker::Show { id, handle, items })? {
+    pub(super) fn show_handle(&mut self, life: &Rc<Life>, handle: Handle, items: bool) -> Outcome {
+        match self.request(life, |id| ToWorker::Show { id, handle, items })? {
             FromWorker::Returned(returned) => Ok(returned.value),
-            _ => Err(self.crew.expel(&object.life, "the wrong kind of reply to `show`")),
+            _ => Err(self.crew.expel(life, "the wrong kind of reply to `show`")),
         }
     }
 
