@@ -16,8 +16,10 @@ CARTS = {
 
 
 @pytest.mark.parametrize("flag", CARTS)
-@pytest.mark.parametrize("paths", ["{0}/", "{0}/*", "{0}/**", "{0}/{1}", "{0}/old:{0}/{1}"])
-def test_a_wildcard_or_a_file_stands_for_its_folder(flag, paths, bridge, folder):
+@pytest.mark.parametrize(
+    "paths", ["{0}/", "{0}  ", '"{0}"', "{0}/*", "{0}/**", "{0}/{1}", "{0}/old:{0}/{1}"]
+)
+def test_a_folder_is_found_however_its_path_is_typed(flag, paths, bridge, folder):
     name, source = CARTS[flag]
     files = {name: source.replace("'@'", "'top'").replace(" @;", " top;"), f"old/{name}": source}
     server = bridge(flag, paths.format(folder(files, "my fixturés"), name))
@@ -65,3 +67,18 @@ def test_the_bare_name_at_a_terminal_shows_the_help():
 def test_init_names_what_it_lacks_and_takes_bash_for_shell(tmp_path):
     assert "not provided: <LANGUAGE>" in slim_bridge("init", cwd=tmp_path).stderr
     assert "Discount.sh" in slim_bridge("init", "bash", cwd=tmp_path).stdout
+
+
+def test_a_pattern_without_its_paths_is_told_so(bridge):
+    assert "write %p" in message(bridge("--python", "1").make("cart", "Cart"))
+
+
+@pytest.mark.parametrize("words", [["fixtures"], ["--perl", ".", "fitnesse.slim.SlimService"]])
+def test_a_spare_word_in_the_pattern_is_explained(words):
+    result = slim_bridge(*words, "1")
+    assert result.returncode == 1 and "with no %m" in result.stderr
+
+
+def test_a_shell_function_may_have_hyphens(bridge, folder):
+    server = bridge("--shell", folder({"door.sh": "is-open() { false; }"}))
+    assert server.batch(["make", "d", "Door"], ["call", "d", "isOpen"]) == ["OK", "false"]

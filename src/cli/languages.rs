@@ -230,7 +230,7 @@ fn shell_launch() -> Result<Launch, Error> {
 /// Appends the usable entries of these colon-separated lists to the worker's command.
 pub fn with_paths(launch: Launch, lists: &[OsString]) -> Language {
     let mut language = Language { launch, ..Language::default() };
-    for entry in lists.iter().flat_map(env::split_paths) {
+    for entry in lists.iter().flat_map(env::split_paths).map(as_meant) {
         let Ok(absolute) = path::absolute(&entry) else { continue };
         if entry.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar")) {
             language.skipped_paths.push(format!("{} (a jar)", entry.display()));
@@ -244,12 +244,24 @@ pub fn with_paths(launch: Launch, lists: &[OsString]) -> Language {
             language.skipped_paths.push(format!(
                 "{NO_PATH} (the page has no !path; add one that names the fixture folder)"
             ));
+        } else if let Ok(port) = entry.to_string_lossy().parse::<u16>() {
+            language.skipped_paths.push(format!(
+                "{port} (missing; if it is the port, write %p after the language's flag)"
+            ));
         } else {
             language.skipped_paths.push(format!("{} (missing)", absolute.display()));
         }
     }
     language.launch.command.extend(language.paths.iter().map(OsString::from));
     language
+}
+
+/// FitNesse passes on the quotes around a `!path`, and the spaces that follow it unseen.
+fn as_meant(entry: PathBuf) -> PathBuf {
+    match entry.to_str() {
+        Some(text) if !entry.exists() => text.trim().trim_matches('"').into(),
+        _ => entry,
+    }
 }
 
 /// The folder that a file or a wildcard stands for. FitNesse turns `fixtures/*` into its files.

@@ -22,6 +22,7 @@ use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
+use clap::error::{ContextKind, ErrorKind as ClapErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::transport::{PlainOutput, Tunnel};
@@ -35,6 +36,9 @@ const SERVER_MODES: [&str; 2] = ["waferslim", "perl-slim"];
 
 /// When FitNesse finds us dead it shows what it has read of stderr by then, without waiting for more.
 const TIME_TO_READ_THE_CAUSE: Duration = Duration::from_millis(200);
+
+const SPARE_WORD: &str = "only the port may stand without a flag. Write a COMMAND_PATTERN such as \
+    `slim-bridge --python %p`, with no %m, and double quotes around any words that belong together.";
 
 const WIKI_LINES: &str = "In the wiki:
   !define TEST_SYSTEM {slim}
@@ -101,6 +105,7 @@ fn run(words: &[OsString]) -> Result<ExitCode, Error> {
     }
     let cli = match Cli::try_parse_from(words) {
         Ok(cli) => cli,
+        Err(error) if has_a_spare_word(&error) => return Err(SPARE_WORD.into()),
         Err(error) if !error.use_stderr() || stderr().is_terminal() => error.exit(),
         Err(error) => return Err(cause_in_one_line(&error).into()),
     };
@@ -116,6 +121,13 @@ fn run(words: &[OsString]) -> Result<ExitCode, Error> {
         Some(Command::Completions(flags)) => flags.run(),
         Some(Command::Man(flags)) => flags.run(),
     }
+}
+
+/// Clap takes a second bare word for a misplaced subcommand, whatever it is.
+fn has_a_spare_word(error: &clap::Error) -> bool {
+    let word = error.get(ContextKind::InvalidSubcommand);
+    error.kind() == ClapErrorKind::ArgumentConflict
+        && word.is_some_and(|word| Cli::command().find_subcommand(word.to_string()).is_none())
 }
 
 /// FitNesse shows only the last line of stderr, which must not be the tail of a usage text.

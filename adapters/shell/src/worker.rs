@@ -112,6 +112,7 @@ impl Worker {
 
     fn step(&mut self, lookup: &Lookup, step: Step) -> Result<FromWorker, Fault> {
         let mut input = None;
+        let names = with_hyphenated(&lookup.names);
         for place in &lookup.places {
             match place {
                 Place::New(classes) => {
@@ -120,8 +121,8 @@ impl Worker {
                     }
                 }
                 Place::Object(handle) => {
-                    while let Some(function) = instance(&mut self.instances, *handle)?
-                        .find(&mut self.link, &lookup.names)?
+                    while let Some(function) =
+                        instance(&mut self.instances, *handle)?.find(&mut self.link, &names)?
                     {
                         let input = match &input {
                             Some(input) => input,
@@ -262,6 +263,12 @@ impl Worker {
         }
         FromWorker::Surveyed(Box::new(surveyed))
     }
+}
+
+/// A bash function may be named `is-open`, which FitNesse cannot send.
+fn with_hyphenated(names: &[String]) -> Vec<String> {
+    let in_snake_case = names.iter().filter(|name| name.contains('_') && !name.starts_with('_'));
+    names.iter().cloned().chain(in_snake_case.map(|name| name.replace('_', "-"))).collect()
 }
 
 fn instance(
