@@ -4,7 +4,7 @@ import sys
 import textwrap
 
 import pytest
-from support.processes import Family
+from support.processes import Family, cap_memory_and_time
 from support.slim import BINARY, Server
 from support.workers import SERVING
 
@@ -43,7 +43,7 @@ def folder(tmp_path):
 @pytest.fixture
 def box(bridge):
     """A session on the Python fixtures of `kit.py`, with a Box named `box`."""
-    server = bridge(*SERVING["python"])
+    server = bridge(*SERVING["python"], preexec_fn=cap_memory_and_time)
     assert server.batch(["import", "kit"], ["make", "box", "Box"]) == ["OK", "OK"]
     return server
 

@@ -1,7 +1,7 @@
 """Cells reach fixtures as values of their declared types, and results reach cells as text."""
 
 import pytest
-from support.slim import message
+from support.slim import hash_table, message
 
 FIXTURE = """
     from __future__ import annotations
@@ -27,12 +27,6 @@ FIXTURE = """
         def give(self, source):
             return eval(source)
 """
-
-
-def table(*entries):
-    row = '\t<tr class="hash_row">\n\t\t<td class="hash_key">%s</td>\n'
-    row += '\t\t<td class="hash_value">%s</td>\n\t</tr>\n'
-    return f'<table class="hash_table">\n{"".join(row % entry for entry in entries)}</table>'
 
 
 @pytest.fixture
@@ -73,9 +67,9 @@ def probe(bridge, folder):
         ("set[int]", "10, 9, 10", "{9, 10}", "[9, 10]"),
         (
             "dict[str, list[int]]",
-            table(("b&lt;", "1,2"), ("a", "")),
+            hash_table(("b&lt;", "1,2"), ("a", "")),
             "{'b<': [1, 2], 'a': []}",
-            table(("b&lt;", "[1, 2]"), ("a", "[]")),
+            hash_table(("b&lt;", "[1, 2]"), ("a", "[]")),
         ),
     ],
 )
@@ -120,16 +114,16 @@ def test_a_void_symbol_in_a_table_is_null(probe):
 
 def test_text_in_a_map_stays_text(probe):
     result = probe().call("p", "give", "{'<script>a</script>': ['</td>', {'&': 1}]}")
-    key, inner = "&lt;script&gt;a&lt;/script&gt;", table(("&amp;", "1"))
-    assert result == table((key, f"[&lt;/td&gt;, {inner}]"))
+    key, inner = "&lt;script&gt;a&lt;/script&gt;", hash_table(("&amp;", "1"))
+    assert result == hash_table((key, f"[&lt;/td&gt;, {inner}]"))
 
 
 @pytest.mark.parametrize(
     "annotation, cell",
     [
         ("list[int]", str(list(range(100_000)))),
-        ("dict[int, str]", table(*((number, "é&amp;") for number in range(10_000)))),
-        ("list[dict[str, int]]", f"[{', '.join([table(('a, b', 1))] * 5_000)}]"),
+        ("dict[int, str]", hash_table(*((number, "é&amp;") for number in range(10_000)))),
+        ("list[dict[str, int]]", f"[{', '.join([hash_table(('a, b', 1))] * 5_000)}]"),
     ],
     ids=["list", "map", "list of maps"],
 )

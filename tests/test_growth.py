@@ -1,18 +1,9 @@
 """Small tables cannot make the front end take much memory or time."""
 
-import pytest
-from support.processes import cap_memory_and_time, peak_memory
+from support.processes import peak_memory
 from support.slim import VOID, message, read_frame
-from support.workers import SERVING
 
 MIB = 1 << 20
-
-
-@pytest.fixture
-def box(bridge):
-    server = bridge(*SERVING["python"], preexec_fn=cap_memory_and_time)
-    assert server.make("box", "kit.Box") == "OK"
-    return server
 
 
 def test_a_symbol_that_multiplies_itself_meets_a_limit(box):

@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from support.perl import DUMP, Error, declaring, hash_table, package
-from support.slim import Client, frame
+from support.perl import DUMP, Error, declaring, package
+from support.slim import Client, frame, hash_table
 
 CART = (
     DUMP

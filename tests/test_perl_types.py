@@ -1,8 +1,8 @@
 """What Perl fixtures get for a cell, and what a cell shows for their results."""
 
 import pytest
-from support.perl import DUMP, Error, hash_table, package
-from support.slim import BINARY, VOID, Server
+from support.perl import DUMP, Error, package
+from support.slim import BINARY, VOID, Server, hash_table
 
 # `take` and `give` have whichever types were last declared.
 FIXTURE = (

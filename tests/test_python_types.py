@@ -1,7 +1,7 @@
 """Python's arguments and results."""
 
 import pytest
-from support.slim import VOID, message
+from support.slim import VOID, hash_table, message
 
 PRELUDE = """
 import collections, dataclasses, datetime, enum, fractions, itertools, pathlib, sqlite3, typing
@@ -42,12 +42,6 @@ class Kit:
     def choose(self, source): self.source = source
     def same(self, a: list[int], b): return a is b
 """
-
-
-def table(**entries):
-    row = '\t<tr class="hash_row">\n\t\t<td class="hash_key">{}</td>\n\t\t<td class="hash_value">{}</td>\n\t</tr>\n'  # noqa: E501
-    rows = "".join(row.format(*entry) for entry in entries.items())
-    return f'<table class="hash_table">\n{rows}</table>'
 
 
 # Annotation, cell, and the argument's repr.
@@ -94,10 +88,10 @@ ARGUMENTS = [
     ("tuple[int, str]", "1, 2", "(1, '2')"),
     ("collections.deque[int]", "1", "deque([1])"),
     ("Point", "1, 2", "Point(x=1, y=2.0)"),
-    ("dict", table(a=1, b=2), "{'a': '1', 'b': '2'}"),
-    ("Dict[str, list[Decimal]]", table(a="1, 2"), "{'a': [Decimal('1'), Decimal('2')]}"),
-    ("typing.Mapping[str, int]", table(a=1), "{'a': 1}"),
-    ("Order", table(count=1), "{'count': 1}"),
+    ("dict", hash_table(a=1, b=2), "{'a': '1', 'b': '2'}"),
+    ("Dict[str, list[Decimal]]", hash_table(a="1, 2"), "{'a': [Decimal('1'), Decimal('2')]}"),
+    ("typing.Mapping[str, int]", hash_table(a=1), "{'a': 1}"),
+    ("Order", hash_table(count=1), "{'count': 1}"),
 ]
 
 
@@ -175,7 +169,7 @@ def test_results(start):
         "datetime.datetime(2020, 1, 31, 9, 30)": "2020-01-31T09:30:00",
         "[datetime.date(2020, 1, 31), slim_bridge.Date(2020, 1, 31)]": "[2020-01-31, 31-Jan-2020]",
         "{10, 9, 2}": "[2, 9, 10]",
-        "{'b': [1], 'a': None}": table(b="[1]", a="null"),
+        "{'b': [1], 'a': None}": hash_table(b="[1]", a="null"),
         "(n * n for n in range(3)), map(str, range(2))": "[[0, 1, 4], [0, 1]]",
         "{'b': 1, 'a': 2}.keys()": "[b, a]",
         "Basket(), collections.UserString('text')": "[a basket, text]",

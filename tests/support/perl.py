@@ -37,15 +37,6 @@ def declaring(**signatures):
     return f"sub slim_method_signature ($, $name) {{ return {{ {entries} }}->{{$name}} }}\n"
 
 
-def hash_table(**entries):
-    rows = "".join(
-        f'\t<tr class="hash_row">\n\t\t<td class="hash_key">{key}</td>\n'
-        f'\t\t<td class="hash_value">{value}</td>\n\t</tr>\n'
-        for key, value in entries.items()
-    )
-    return f'<table class="hash_table">\n{rows}</table>'
-
-
 class Error:
     """Equals an exception whose cell shows all these words."""
 

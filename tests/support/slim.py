@@ -70,6 +70,14 @@ def message(result):
     return re.search(r"message:<<(.*?)>>(?!>)", result, re.DOTALL)[1]
 
 
+def hash_table(*pairs, **entries):
+    """What the wiki makes of `!{key:value}`, if both are HTML."""
+    row = '\t<tr class="hash_row">\n\t\t<td class="hash_key">%s</td>\n'
+    row += '\t\t<td class="hash_value">%s</td>\n\t</tr>\n'
+    rows = "".join(row % entry for entry in (*pairs, *entries.items()))
+    return f'<table class="hash_table">\n{rows}</table>'
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
