@@ -146,6 +146,12 @@ NESTED = "my $x = 1; $x = [$x] for 1 .. {}; $x"
         ("int", "2.5", "2.5"),
         ("int", "undef", "null"),
         ("long", "-9223372036854775808", str(-(2**63))),
+        ("long", "1e15", str(10**15)),
+        (
+            "Set<BigInteger>",
+            "require Math::BigInt; [map Math::BigInt->new($_), 10, 9, 9]",
+            "[9, 10]",
+        ),
         ("BigInteger", "'9' x 30", "9" * 30),
         (
             "Set<Long>",
@@ -256,6 +262,7 @@ def test_a_constructor_has_types_and_a_fixed_arity(bridge, folder):
         ("int", "5", "n + 1", "'6'"),
         ("Long", "'5'", "n + 1", "'6'"),
         ("long", str(2**62 + 1), "n + 1n", f"'{2**62 + 2}'"),
+        ("List<int>", "[5]", "n[0] + 1", "'6'"),
         ("", "5", "n + 1", "'51'"),
     ],
 )

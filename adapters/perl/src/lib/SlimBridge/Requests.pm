@@ -30,7 +30,10 @@ sub _show ($request) {
     my $object = $SlimBridge::Session::OBJECTS{ $request->{handle} };
     my $type   = $SlimBridge::Session::DECLARED_TYPES{ $request->{handle} };
     my $skips_converter
-        = $request->{items} && %SlimBridge::Session::CONVERTERS && ref($object) =~ /\A(?:ARRAY|HASH)\z/;
+        = $request->{items}
+        && %SlimBridge::Session::CONVERTERS
+        && ref($object) =~ /\A(?:ARRAY|HASH)\z/
+        && ( $type && $type->{is_custom} || SlimBridge::Results::converter_for($object) );
     my $value
         = $skips_converter
         ? SlimBridge::Results::encode($object)

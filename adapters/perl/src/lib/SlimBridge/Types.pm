@@ -5,6 +5,7 @@ package SlimBridge::Types;
 #   fit       a sub that gives the argument for a kept value, or nothing if its text must be converted
 #   encode    a sub that gives the protocol value for such a result
 #   is_text   whether `encode` leaves plain text and undef as they are
+#   is_custom whether a fixture's converter does the work
 use v5.36;
 no warnings 'experimental::builtin';
 
@@ -133,9 +134,11 @@ sub _integer ( $protocol, $digits ) {
         protocol => $protocol,
         fit      => sub ($value) { _is_text($value) && $value =~ $fitting ? 0 + $value : () },
         encode   => sub ($value) {
-                  ref $value               ? SlimBridge::Results::encode_by_own_type($value)
-                : builtin::is_bool($value) ? 0 + $value
-                :                            _as_integer($value);
+            return 0 + $value          if builtin::is_bool($value);
+            return _as_integer($value) if !ref $value;
+            return _as_integer($value)
+                if $value isa Math::BigInt && !SlimBridge::Results::converter_for($value);
+            return SlimBridge::Results::encode_by_own_type($value);
         },
     };
 }
@@ -143,6 +146,8 @@ sub _integer ( $protocol, $digits ) {
 # Text that an integer would not give back, such as `007`, stays text.
 sub _as_integer ($scalar) {
     my $text = '' . ( $scalar // return $scalar );
+    $text = sprintf '%.0f', $scalar    # Perl prints a large float as `1e+15`.
+        if index( $text, 'e+' ) > 0 && builtin::created_as_number($scalar);
     return $text if $text !~ /\A(?:0|-?[1-9][0-9]*)\z/;
     return length $text <= 18 ? 0 + $text : { integer => $text };
 }
@@ -186,6 +191,7 @@ sub converted ( $types, $name ) {
                 ? SlimBridge::Results::encode( scalar $converter->to_string($value) )
                 : undef;
         },
+        is_custom => 1,
     };
 }
 
