@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from support.slim import message
+from support.workers import SERVING
 
 PYTHON = """
     from decimal import Decimal
@@ -182,3 +183,15 @@ def test_the_engine_starts_on_first_use(shop):
 def test_a_fixture_that_handles_symbols_gets_an_expressions_own_arguments(shop):
     shop.batch(["assign", "SLIM_AGENT_FIXTURE_HANDLES_SYMBOLS", r".*\.echo"])
     assert_gives(shop, {"$`cart.echo('tea')`": "'tea'"})
+
+
+def test_a_lost_object_fails_only_the_expressions_that_use_it(bridge):
+    server = bridge(*SERVING["python"], "--restart-workers")
+    make = ["make", "p", "kit.Box"]
+    server.batch(make, ["callAndAssign", "cart", "p", "itself"], ["make", "t", "Trouble", "exit"])
+    _, unused, used = server.batch(
+        make,
+        ["call", "p", "echo", "$`({cart: 'my cart'}).cart`"],
+        ["call", "p", "echo", "$`try { cart } catch { 1 }`"],
+    )
+    assert unused == "my cart" and "exited with status 3" in message(used)

@@ -32,7 +32,7 @@ impl Session<'_> {
         let result = match (expressions.evaluate(source, &mut scope), scope.failure.take()) {
             (_, Some(exception)) => Err(exception),
             (Ok(value), _) => scope.symbol_for(value),
-            (Err(error), _) if error.is_limit() => Err(Exception::new(error.to_string())),
+            (Err(error), _) if !error.is_mistake() => Err(Exception::new(error.to_string())),
             (Err(error), _) => {
                 // A setter's result is never shown, so the log may be the only sign of this.
                 scope.session.crew.note(&format!("slim-bridge: {error}"));
@@ -127,6 +127,10 @@ impl Scope for SessionScope<'_, '_> {
         let Some(symbol) = self.session.symbols.get(name).cloned() else { return Ok(None) };
         let value = match &symbol {
             Symbol::Plain(value) => Ok(value.clone()),
+            // The word may be only a member's name, or stand in a string.
+            Symbol::Held(object) if let Some(why) = object.life.end.get() => {
+                return Err(why.clone());
+            }
             Symbol::Held(object) => self.session.show_items(object),
         };
         let result = value.map(|value| Some(self.expose(symbol, value)));

@@ -33,6 +33,7 @@ pub(super) enum Event {
         arguments: Vec<Value>,
         answer: Sender<Result<Option<Value>, String>>,
     },
+    UsedUnreadable(String),
     Finished(Result<Value, Failure>),
 }
 
@@ -77,10 +78,11 @@ fn run(job: Job, events: &Sender<Event>, wanted: &Weak<()>) -> Result<Value, Fai
     let wanted = wanted.clone();
     runtime.set_interrupt_handler(Some(Box::new(move || wanted.strong_count() == 0)));
     let context = Context::full(&runtime).map_err(engine_failure)?;
-    context.with(|ctx| evaluate(&ctx, job, events.clone()).map_err(|error| failure(&ctx, error)))
+    context.with(|ctx| evaluate(&ctx, job, events).map_err(|error| failure(&ctx, error)))
 }
 
-fn evaluate<'js>(ctx: &Ctx<'js>, job: Job, events: Sender<Event>) -> rquickjs::Result<Value> {
+fn evaluate<'js>(ctx: &Ctx<'js>, job: Job, events: &Sender<Event>) -> rquickjs::Result<Value> {
+    let member_events = events.clone();
     // Host functions get the prelude as an argument: the collector cannot see into a closure.
     let member = move |prelude: Object<'js>,
                        object: JsValue<'js>,
@@ -88,7 +90,7 @@ fn evaluate<'js>(ctx: &Ctx<'js>, job: Job, events: Sender<Event>) -> rquickjs::R
                        arguments: Vec<JsValue<'js>>| {
         call_member(
             &Exchange::new(prelude),
-            &events,
+            &member_events,
             object.get::<Coerced<Handle>>()?.0,
             name,
             arguments,
@@ -111,7 +113,11 @@ fn evaluate<'js>(ctx: &Ctx<'js>, job: Job, events: Sender<Event>) -> rquickjs::R
                 ctx.globals().prop(name, variable)?;
             }
             Err(why) => {
-                let refuse = move |ctx: Ctx| Err::<(), _>(Exception::throw_message(&ctx, &why));
+                let events = events.clone();
+                let refuse = move |ctx: Ctx| {
+                    let _ = events.send(Event::UsedUnreadable(why.clone()));
+                    Err::<(), _>(Exception::throw_message(&ctx, &why))
+                };
                 ctx.globals().prop(name, Accessor::from(refuse).configurable())?;
             }
         }

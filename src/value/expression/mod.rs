@@ -47,9 +47,9 @@ pub struct ExpressionError {
 }
 
 impl ExpressionError {
-    /// Whether the expression ran out of time, memory or stack, rather than being wrong.
-    pub fn is_limit(&self) -> bool {
-        !matches!(self.failure, Failure::Mistake(_))
+    /// Whether the expression is wrong, rather than short of time, memory, stack or a symbol.
+    pub fn is_mistake(&self) -> bool {
+        matches!(self.failure, Failure::Mistake(_))
     }
 }
 
@@ -57,6 +57,8 @@ impl ExpressionError {
 enum Failure {
     #[error("{0}")]
     Mistake(String),
+    #[error("{0}")]
+    Unreadable(String),
     #[error("it ran for more than {} seconds", TIME_LIMIT.as_secs())]
     Time,
     #[error("it needs more than {} MiB of memory", MEMORY_LIMIT >> 20)]
@@ -102,6 +104,7 @@ impl Expressions {
                     self.engine = Some(engine);
                     return outcome;
                 }
+                Event::UsedUnreadable(why) => return Err(Failure::Unreadable(why)),
                 Event::Member { object, name, arguments, answer } => {
                     remaining = remaining.checked_sub(waited).ok_or(Failure::Time)?;
                     // If the engine is gone, the next wait says so.

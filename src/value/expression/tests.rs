@@ -129,7 +129,6 @@ fn mistakes_name_their_cause() {
     for (source, cause) in [
         ("absent.key", "ReferenceError: absent is not defined"),
         ("1 +", "SyntaxError"),
-        ("lost + 1", "its worker died"),
         ("cart.totl", "the object has no attribute totl"),
         ("cart.total(1)", "the object has no method total that takes 1"),
         ("cart.broken", "KeyError: no such item"),
@@ -145,12 +144,12 @@ fn mistakes_name_their_cause() {
     ] {
         let error = evaluate(source).unwrap_err();
         let start = format!("Unable to evaluate: {source}; {cause}");
-        assert!(error.to_string().starts_with(&start) && !error.is_limit(), "{error}");
+        assert!(error.to_string().starts_with(&start) && error.is_mistake(), "{error}");
     }
 }
 
 #[test]
-fn limits_end_one_expression_only() {
+fn limits_and_lost_symbols_end_one_expression_only() {
     let mut expressions = Expressions::default();
     for (source, cause) in [
         ("for (;;) try { for (;;); } catch {}", "seconds"),
@@ -160,9 +159,10 @@ fn limits_end_one_expression_only() {
         ("Array(1000).fill('x'.repeat(1e6))", "memory"),
         ("f = () => f() + 1; f()", "calls nest"),
         ("a = []; a.push(a); a", "holds itself"),
+        ("lost + 1", "its worker died"),
     ] {
         let error = expressions.evaluate(source, &mut Shop::default()).unwrap_err();
-        assert!(error.to_string().contains(cause) && error.is_limit(), "{error}");
+        assert!(error.to_string().contains(cause) && !error.is_mistake(), "{error}");
         assert_eq!(expressions.evaluate("1 + 1", &mut Shop::default()).unwrap(), Value::Int(2));
     }
 }
