@@ -25,7 +25,7 @@ use std::time::Duration;
 use clap::error::{ContextKind, ErrorKind as ClapErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::transport::{PlainOutput, Tunnel};
+use crate::transport::{self, PlainOutput, Tunnel};
 use crate::worker::{Log, Stream};
 
 /// Why a command failed, in words for its user.
@@ -86,7 +86,9 @@ pub fn main() -> ExitCode {
     result.unwrap_or_else(|error| {
         let log: &dyn Log = if is_launched_on_pipes(&words) { &Tunnel } else { &PlainOutput };
         log.write(Stream::Stderr, format!("slim-bridge: {error}\n").as_bytes());
-        if port_among(&words).is_some() && !stderr().is_terminal() {
+        // Not for a busy port, or FitNesse would meanwhile connect to whoever has it.
+        let is_about_flags = !error.is::<transport::Error>();
+        if is_about_flags && port_among(&words).is_some() && !stderr().is_terminal() {
             thread::sleep(TIME_TO_READ_THE_CAUSE);
         }
         ExitCode::FAILURE

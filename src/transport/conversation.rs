@@ -1,11 +1,14 @@
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::os::fd::AsFd;
 use std::rc::Rc;
 
+use nix::poll::PollFlags;
+
 use super::recording::Take;
-use super::{Error, Service};
+use super::{Error, Service, shows};
 use crate::session::{Ending, Session, refusal};
 use crate::wire::{GREETING, decode, read_frame, write_frame};
-use crate::worker::{Host, Stream};
+use crate::worker::{Host, Spinner, Stream};
 
 const READ_BUFFER_BYTES: usize = 16 << 10;
 
@@ -20,7 +23,7 @@ pub struct Client<R, W> {
 /// refuse it with a reason.
 pub fn converse(
     service: &Service,
-    mut client: Client<impl Read, impl Write>,
+    mut client: Client<impl Read + AsFd, impl Write>,
     mut admit: impl FnMut() -> Result<(), String>,
 ) -> Result<(), Error> {
     client.output.write_all(GREETING.as_bytes())?;
@@ -28,8 +31,9 @@ pub fn converse(
     let host = Host { log: service.log.clone(), client_is_gone: client.is_gone };
     let mut session = Session::new(&service.session, host);
     let mut take = service.recorder.as_ref().map(Take::new);
+    let mut spinner = Spinner::default();
     let mut exchange = || loop {
-        await_frame(&mut input);
+        await_frame(&mut input, &mut spinner);
         let Some(frame) = read_frame(&mut input, service.max_frame_bytes)? else {
             return Ok(Ending::Abrupt);
         };
@@ -56,7 +60,10 @@ pub fn converse(
 }
 
 /// A read timeout applies only inside a frame: between frames a client may take any time.
-fn await_frame(input: &mut impl BufRead) {
+fn await_frame(input: &mut BufReader<impl Read + AsFd>, spinner: &mut Spinner) {
+    if input.buffer().is_empty() {
+        spinner.spin(|| shows(input.get_ref(), PollFlags::POLLIN));
+    }
     let passing = [ErrorKind::WouldBlock, ErrorKind::Interrupted];
     while input.fill_buf().is_err_and(|error| passing.contains(&error.kind())) {}
 }

@@ -49,11 +49,15 @@ pub enum DecodeError {
 
 /// Decodes a whole list. An item that starts with `[` and is no valid list is text.
 pub fn decode(text: &str) -> Result<Box<[Item<'_>]>, DecodeError> {
-    decode_at_depth(text, 1)
+    decode_at_depth(text, 1, text.is_ascii())
 }
 
-fn decode_at_depth(text: &str, depth: usize) -> Result<Box<[Item<'_>]>, DecodeError> {
-    let mut cursor = Cursor { text, offset: 0 };
+fn decode_at_depth(
+    text: &str,
+    depth: usize,
+    is_ascii: bool,
+) -> Result<Box<[Item<'_>]>, DecodeError> {
+    let mut cursor = Cursor { text, offset: 0, is_ascii };
     cursor.expect(b'[', "`[`")?;
     let count = cursor.length()?;
     if depth > MAX_DEPTH {
@@ -67,11 +71,16 @@ fn decode_at_depth(text: &str, depth: usize) -> Result<Box<[Item<'_>]>, DecodeEr
         let units = cursor.length()?;
         let item = cursor.take_units(units)?;
         cursor.expect(b':', "`:` after an item")?;
-        items.push(match item.starts_with('[').then(|| decode_at_depth(item, depth + 1)) {
-            Some(Ok(list)) => Item::List(list),
-            Some(Err(DecodeError::TooDeep)) => return Err(DecodeError::TooDeep),
-            _ => Item::Text(item),
-        });
+        items.push(
+            match item
+                .starts_with('[')
+                .then(|| decode_at_depth(item, depth + 1, item.len() == units))
+            {
+                Some(Ok(list)) => Item::List(list),
+                Some(Err(DecodeError::TooDeep)) => return Err(DecodeError::TooDeep),
+                _ => Item::Text(item),
+            },
+        );
     }
     cursor.expect(b']', "`]`")?;
     if cursor.offset < text.len() {
@@ -80,9 +89,17 @@ fn decode_at_depth(text: &str, depth: usize) -> Result<Box<[Item<'_>]>, DecodeEr
     Ok(items.into())
 }
 
+/// Nearly every length has six digits, and a fixed count needs no loop.
+fn six_digits(digits: [u8; MIN_LENGTH_DIGITS]) -> Option<usize> {
+    let values = digits.map(|digit| usize::from(digit.wrapping_sub(b'0')));
+    values.iter().all(|value| *value < 10).then(|| values.iter().fold(0, |sum, it| sum * 10 + it))
+}
+
 struct Cursor<'f> {
     text: &'f str,
     offset: usize,
+    /// Then a unit is a byte.
+    is_ascii: bool,
 }
 
 impl<'f> Cursor<'f> {
@@ -98,7 +115,21 @@ impl<'f> Cursor<'f> {
         Ok(())
     }
 
+    #[inline]
     fn length(&mut self) -> Result<usize, DecodeError> {
+        match self.text.as_bytes()[self.offset..].first_chunk() {
+            Some::<&[u8; MIN_LENGTH_DIGITS + 1]>(&[digits @ .., b':'])
+                if let Some(length) = six_digits(digits) =>
+            {
+                self.offset += MIN_LENGTH_DIGITS + 1;
+                Ok(length)
+            }
+            _ => self.long_length(),
+        }
+    }
+
+    #[cold]
+    fn long_length(&mut self) -> Result<usize, DecodeError> {
         let rest = &self.text.as_bytes()[self.offset..];
         let digits = rest.iter().take(MAX_LENGTH_DIGITS).take_while(|b| b.is_ascii_digit()).count();
         if digits < MIN_LENGTH_DIGITS {
@@ -111,6 +142,9 @@ impl<'f> Cursor<'f> {
 
     fn take_units(&mut self, mut units: usize) -> Result<&'f str, DecodeError> {
         let start = self.offset;
+        if self.is_ascii && units <= self.text.len() - start {
+            self.offset += std::mem::take(&mut units);
+        }
         // A unit takes at least a byte, so a stride of `units` bytes never passes the item's end.
         while units > 0 {
             if units > self.text.len() - self.offset {

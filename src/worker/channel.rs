@@ -7,7 +7,7 @@ use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
-use super::Failure;
+use super::{Failure, Spinner};
 
 /// Buffers larger than this are given back after use.
 const BUFFER_BYTES: usize = 64 << 10;
@@ -36,6 +36,10 @@ pub fn readable(descriptor: BorrowedFd) -> PollFd {
     PollFd::new(descriptor, PollFlags::POLLIN)
 }
 
+fn is_readable(descriptor: impl AsFd) -> bool {
+    poll(&mut [readable(descriptor.as_fd())], PollTimeout::ZERO).is_ok_and(|ready| ready > 0)
+}
+
 /// The pipes of the worker protocol. Nothing here blocks but `wait`, and that briefly.
 pub struct Channel {
     requests: Option<PipeWriter>,
@@ -51,6 +55,7 @@ pub struct Channel {
     last_arrival: Instant,
     awaiting_bell: bool,
     closed: bool,
+    spinner: Spinner,
 }
 
 impl Channel {
@@ -76,6 +81,7 @@ impl Channel {
             last_arrival: Instant::now(),
             awaiting_bell: false,
             closed: false,
+            spinner: Spinner::default(),
         })
     }
 
@@ -143,6 +149,8 @@ impl Channel {
         if let Some(requests) = self.requests.as_ref().filter(|_| !self.outbox.is_empty()) {
             let writable = PollFd::new(requests.as_fd(), PollFlags::POLLOUT);
             wait_for(&mut [writable, readable(self.replies.as_fd())], Some(timeout))?;
+        } else if self.spinner.spin(|| is_readable(&self.replies)) {
+            // Replies are taken as they come, while the worker goes on with the run.
         } else if self.awaiting_bell {
             wait_for(&mut [readable(self.bell.as_fd())], Some(COLLECT_INTERVAL))?;
             self.has_rung();

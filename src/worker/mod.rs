@@ -8,6 +8,7 @@ mod descendants;
 mod failure;
 mod group;
 mod process;
+mod spin;
 mod time_limit;
 
 use std::ffi::OsString;
@@ -20,6 +21,7 @@ use bridge_protocol::{FromWorker, Hello, Raised, Stop, ToWorker, VERSION};
 pub use capture::{Log, Stream};
 pub use failure::Failure;
 pub use group::end_all_workers;
+pub use spin::Spinner;
 
 use channel::Channel;
 use process::Process;

@@ -7,6 +7,7 @@ no warnings qw(experimental::builtin uninitialized);
 use SlimBridge::Classes;
 use SlimBridge::Modules;
 use SlimBridge::Session;
+use SlimBridge::Signatures;
 
 # [sub, least, most] by address, for each sub whose own signature has turned a call away.
 our %ARITY_OF;
@@ -103,7 +104,6 @@ sub declared_signature ( $invocant, $name ) {
         = $invocant->can( $is_constructor ? 'slim_constructor_signature' : 'slim_method_signature' )
         or return;
     my $declared = $invocant->$declare( $is_constructor ? () : "$name" ) or return;
-    state $loaded = SlimBridge::Modules::load('SlimBridge::Signatures');
     return SlimBridge::Signatures::compile( ref $invocant || $invocant, $declared );
 }
 

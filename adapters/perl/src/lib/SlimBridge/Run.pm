@@ -13,6 +13,7 @@ use SlimBridge::Guard;
 use SlimBridge::Lookup;
 use SlimBridge::Modules;
 use SlimBridge::Session;
+use SlimBridge::Signatures;
 
 # The bell must ring before this many bytes of replies. Only there need we check a reply's size.
 my $UNCHECKED_BYTES = 31 * 1024;
@@ -48,7 +49,8 @@ sub run ($run) {
                 $signature
                     = $method
                     && $invocant->can('slim_method_signature')
-                    && SlimBridge::Lookup::declared_signature( $invocant, $name );
+                    && $invocant->slim_method_signature("$name");
+                $signature &&= SlimBridge::Signatures::compile( ref $invocant, $signature );
 
                 if ( $lookup->[6] && SlimBridge::Lookup::is_still_missing( $lookup->[6] ) ) {
                     $missing->{missing} = $step->[0];
