@@ -86,6 +86,8 @@ impl Channel {
     }
 
     pub fn queue(&mut self, message: &ToWorker) -> Result<(), Failure> {
+        // The last run's ring is still in the pipe if all its replies came while we spun.
+        self.has_rung();
         self.awaiting_bell = matches!(message, ToWorker::Run(run) if run.ring);
         encode(message, &mut self.outbox).map_err(|error| io::Error::other(error).into())
     }

@@ -134,6 +134,8 @@ sub _integer ( $protocol, $digits ) {
         protocol => $protocol,
         fit      => sub ($value) { _is_text($value) && $value =~ $fitting ? 0 + $value : () },
         encode   => sub ($value) {
+            return int $value
+                if builtin::created_as_number($value) && abs $value < 1e15 && $value == int $value;
             return 0 + $value          if builtin::is_bool($value);
             return _as_integer($value) if !ref $value;
             return _as_integer($value)
