@@ -3,7 +3,8 @@
 import signal
 
 import pytest
-from support.processes import eventually
+from support.processes import eventually, is_running
+from support.slim import frame
 from support.workers import command, plain_worker
 
 # The promise is 2 s. The rest is for a busy machine.
@@ -46,4 +47,14 @@ def test_many_workers_with_stubborn_children_end_together(bridge, family):
     assert "NO_CLASS" in server.make("each", "IsAskedForThis")
     assert len(family.members()) == 1 + 2 * 8
     server.disconnect()
+    assert family.is_gone_within(PATIENCE)
+
+
+def test_sigkill_ends_a_child_that_has_outlived_its_worker(trouble, family):
+    server = trouble()
+    worker = server.call("t", "workerPid")
+    server.call("t", "run", "trap '' TERM; exec 3<&- 4>&- 5>&-; sleep 300 &")
+    server.write(frame("bye"))
+    assert eventually(lambda: not is_running(worker))
+    server.process.kill()
     assert family.is_gone_within(PATIENCE)

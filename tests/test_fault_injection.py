@@ -115,6 +115,7 @@ def test_every_result_is_right_and_nothing_is_left(bridge, family, language, pol
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
         list(pool.map(session, range(SETUPS.index((language, policy)), SESSIONS, len(SETUPS))))
-    assert eventually(lambda: (family.members(), descriptors(pid)) == ([pid], idle), 5)
+    eventually(lambda: (family.members(), descriptors(pid)) == ([pid], idle), 5)
+    assert (family.members(), descriptors(pid)) == ([pid], idle)
     daemon.process.terminate()
     assert family.is_gone_within(3)

@@ -7,6 +7,7 @@ mod channel;
 mod descendants;
 mod failure;
 mod group;
+mod lifeline;
 mod process;
 mod spin;
 mod time_limit;

@@ -1,11 +1,11 @@
-use std::io::{self, PipeReader, PipeWriter, pipe};
+use std::io::{self, pipe};
 use std::os::fd::OwnedFd;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{BELL_FD, LIFELINE_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD};
+use bridge_protocol::{BELL_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD};
 use command_fds::{CommandFdExt, FdMapping};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, getpgid};
@@ -14,13 +14,14 @@ use super::capture::{Capture, Log};
 use super::channel::Channel;
 use super::descendants::{Moment, started_since};
 use super::group::Group;
+use super::lifeline::Lifeline;
 use super::{Launch, Options};
 
 pub struct Process {
     child: Child,
     group: Group,
     capture: Option<Capture>,
-    _lifeline: PipeWriter,
+    lifeline: Option<Lifeline>,
 }
 
 impl Process {
@@ -34,13 +35,11 @@ impl Process {
         let (their_requests, requests) = pipe()?;
         let (replies, their_replies) = pipe()?;
         let (bell, their_bell) = pipe()?;
-        let (their_lifeline, lifeline) = pipe()?;
         let channel = Channel::new(requests, replies, bell, options.max_message_bytes)?;
         let descriptors: [(OwnedFd, _); _] = [
             (their_requests.into(), REQUEST_FD),
             (their_replies.into(), REPLY_FD),
             (their_bell.into(), BELL_FD),
-            (their_lifeline.try_clone()?.into(), LIFELINE_FD),
         ];
 
         let mut command = Command::new(program);
@@ -61,10 +60,8 @@ impl Process {
         }
 
         let (child, group) = Group::spawn(&mut command, !options.terminal)?;
-        let mut process = Process { child, group, capture: None, _lifeline: lifeline };
-        if let Some(target) = process.group.target() {
-            arm_lifeline(&their_lifeline, target)?;
-        }
+        let mut process = Process { child, group, capture: None, lifeline: None };
+        process.lifeline = process.group.target().map(Lifeline::new).transpose()?;
         if let Some((stdout, stderr)) = outputs {
             process.capture = Some(Capture::start(stdout, stderr, log.clone())?);
         }
@@ -131,26 +128,4 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.end();
     }
-}
-
-/// Has the kernel kill `target` when our end of the pipe closes, even if SIGKILL is what closes it.
-/// Unlike a parent-death signal, this reaches the worker's children too.
-#[cfg(target_os = "linux")]
-fn arm_lifeline(their_end: &PipeReader, target: Pid) -> io::Result<()> {
-    use nix::libc::{F_SETFL, F_SETOWN, O_ASYNC, SIGKILL, fcntl};
-    use std::os::fd::AsRawFd;
-
-    const F_SETSIG: i32 = 10;
-    for (operation, argument) in
-        [(F_SETOWN, target.as_raw()), (F_SETSIG, SIGKILL), (F_SETFL, O_ASYNC)]
-    {
-        // SAFETY: the descriptor is open, and each of these operations takes one integer.
-        nix::errno::Errno::result(unsafe { fcntl(their_end.as_raw_fd(), operation, argument) })?;
-    }
-    Ok(())
-}
-
-#[cfg(not(target_os = "linux"))]
-fn arm_lifeline(_: &PipeReader, _: Pid) -> io::Result<()> {
-    Ok(())
 }

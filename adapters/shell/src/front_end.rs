@@ -6,8 +6,8 @@ use std::io::{self, BufReader, Write};
 use std::os::fd::{FromRawFd, RawFd};
 
 use bridge_protocol::{
-    BELL_FD, FromWorker, HEADER_BYTES, LIFELINE_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD,
-    Raised, ToWorker, encode, read_message,
+    BELL_FD, FromWorker, HEADER_BYTES, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, Raised,
+    ToWorker, encode, read_message,
 };
 use nix::libc::{F_SETFD, FD_CLOEXEC, fcntl};
 
@@ -30,7 +30,6 @@ impl FrontEnd {
             .ok()
             .and_then(|limit| limit.parse().ok())
             .ok_or_else(|| io::Error::other("this is for slim-bridge to start; use --shell"))?;
-        std::mem::forget(adopt(LIFELINE_FD)?);
         Ok(FrontEnd {
             requests: BufReader::new(adopt(REQUEST_FD)?),
             replies: adopt(REPLY_FD)?,
