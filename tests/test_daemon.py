@@ -1,6 +1,7 @@
 """`-d`: many sessions, each with workers of its own."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support.processes import eventually
@@ -83,3 +84,15 @@ def test_a_broken_frame_closes_that_session_alone(daemon):
     other.write(b"x")
     assert other.reader.read() == b""
     assert server.batch(COUNT) == ["2"]
+
+
+def test_a_silent_connection_is_probed_by_keepalive(daemon):
+    server = daemon("python")
+    assert server.make("t", "Trouble") == "OK"
+
+    def timers():
+        rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+        ours = [row for row in rows if row[1].endswith(f":{server.port:04X}") and row[3] == "01"]
+        return [row[5][:2] for row in ours]
+
+    assert eventually(lambda: timers() == ["02"])

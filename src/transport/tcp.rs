@@ -3,8 +3,10 @@ use std::io::{self, IoSlice, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use nix::poll::PollFlags;
+use socket2::{SockRef, TcpKeepalive};
 
 use super::conversation::{Client, converse};
 use super::{Error, Service, shows};
@@ -13,6 +15,10 @@ use super::{Error, Service, shows};
 const FINISHED_SENDING: PollFlags = PollFlags::from_bits_retain(nix::libc::POLLRDHUP);
 #[cfg(not(target_os = "linux"))]
 const FINISHED_SENDING: PollFlags = PollFlags::POLLHUP;
+
+/// A client whose machine vanishes sends nothing, and would keep its workers for ever.
+const KEEPALIVE: TcpKeepalive =
+    TcpKeepalive::new().with_time(Duration::from_secs(60)).with_interval(Duration::from_secs(10));
 
 pub fn listen(address: SocketAddr) -> Result<TcpListener, Error> {
     TcpListener::bind(address).map_err(|cause| Error::Listen { address, cause })
@@ -30,6 +36,7 @@ pub fn serve_connection(
     admit: impl FnMut() -> Result<(), String>,
 ) -> Result<(), Error> {
     stream.set_nodelay(true)?;
+    SockRef::from(stream).set_tcp_keepalive(&KEEPALIVE)?;
     let outlet = Rc::new(Outlet { stream: stream.clone(), probed: Cell::new(false) });
     let watched = outlet.clone();
     let client = Client {
