@@ -281,3 +281,14 @@ def test_a_fixture_reads_sets_and_substitutes_symbols(start):
         "multiprocessing.pool.ThreadPool(4).map(slim_bridge.get_symbol, 'nnn')": "[7, 7, 7]",
     }
     assert server.batch(*(["call", "k", "give", use] for use in uses)) == list(uses.values())
+
+
+def test_a_set_of_query_rows_is_sorted(bridge, folder):
+    source = """
+        class Stock:
+            def query(self):
+                return {(("name", name),) for name in "edcba"}
+    """
+    server = bridge("--python", folder({"stock.py": source}))
+    _, rows = server.batch(["make", "q", "Stock"], ["call", "q", "query"])
+    assert rows == [[["name", name]] for name in "abcde"]

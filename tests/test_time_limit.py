@@ -43,3 +43,13 @@ def test_each_calls_time_starts_when_that_call_does(trouble):
     server = trouble("-s", "1.5")
     time.sleep(0.6)
     assert server.batch(*[["call", "t", "nap", "0.4"]] * 5) == ["rested"] * 5
+
+
+@pytest.mark.parametrize(("language", "transport"), [("python", "pipe"), ("perl", "pipe")])
+def test_a_slow_method_in_an_expression_is_interrupted_too(trouble):
+    server = trouble("-s", "1")
+    server.batch(
+        ["make", "scriptTableActor", "Trouble"], ["callAndAssign", "it", "t", "getFixture"]
+    )
+    error, counted = server.batch(["call", "t", "mirror", "$`it.nap(30)`"], COUNT)
+    assert "TIMED_OUT 1" in error and counted == "1"

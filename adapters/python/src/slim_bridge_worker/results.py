@@ -56,6 +56,8 @@ class Results:
             result = encoder.drain(result)
         if purpose in ("query", "table") and is_rows(result):
             value: object = encoder.rows(result, is_query=purpose == "query")
+            if isinstance(result, (set, frozenset)):
+                value = {"set": value}
         elif call.returns_list and isinstance(result, list):
             value = {"list": encoder.items(result, 1)}
         else:

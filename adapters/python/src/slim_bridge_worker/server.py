@@ -213,7 +213,10 @@ class Server:
             name, content = self.channel.receive()
             if name in ("answer", "refusal"):
                 return name, content
+            # A request in between is work of its own, which an interrupt may end.
+            self._asker = None
             self.handle(name, content)
+            self._asker = get_ident()
             self._working = True
 
     def interrupt(self, *_: object) -> None:
