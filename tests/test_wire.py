@@ -121,3 +121,9 @@ def test_the_frame_limit_can_be_set(bridge):
     server.send(["import", "x" * 80])
     assert server.process.wait(timeout=20) != 0
     assert "raise --max-frame-bytes" in server.log
+
+
+def test_a_table_of_many_small_cells_takes_under_six_times_its_size(box):
+    table = [["x"] * 10] * 200_000
+    assert box.call("box", "kind", table) == "list"
+    assert peak_memory(box.process.pid) < 6 * len(encode(table))

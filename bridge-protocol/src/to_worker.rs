@@ -8,8 +8,8 @@ use crate::{Handle, RequestId, Signature, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum ToWorker {
-    Run(Run),
+pub enum ToWorker<A = Value> {
+    Run(Run<A>),
     Show {
         id: RequestId,
         handle: Handle,
@@ -28,21 +28,35 @@ pub enum ToWorker {
     Refusal(String),
 }
 
+/// `A` is a `Value`, or whatever a sender has that serializes as one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Run {
+pub struct Run<A = Value> {
     pub release: Vec<Handle>,
     pub lookups: Vec<Lookup>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Step<A>>,
     pub ring: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize_tuple, Deserialize_tuple)]
-pub struct Step {
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step<A = Value> {
     pub id: RequestId,
     pub lookup: usize,
-    pub arguments: Vec<Value>,
+    pub arguments: Vec<A>,
     pub simple: bool,
     pub keep: Option<Handle>,
+}
+
+impl<A: Serialize> Serialize for Step<A> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.id, self.lookup, &self.arguments, self.simple, self.keep).serialize(serializer)
+    }
+}
+
+impl<'de, A: Deserialize<'de>> Deserialize<'de> for Step<A> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (id, lookup, arguments, simple, keep) = Deserialize::deserialize(deserializer)?;
+        Ok(Step { id, lookup, arguments, simple, keep })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize_tuple, Deserialize_tuple)]

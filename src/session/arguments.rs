@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use bridge_protocol::{ArgumentsWanted, Type, Value};
+use serde::Serialize;
 
 use super::Session;
 use super::crew::Guess;
@@ -15,18 +16,59 @@ use super::substitution::{Foresight, Obstacle, OnDemand, Resolver, literal_value
 use crate::value::{self, ConversionError};
 use crate::wire::Item;
 
+/// An argument in a run. A copy of a large table would take many times the memory of its frame.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Argument<'f> {
+    Verbatim(&'f Item<'f>),
+    Converted(Value),
+}
+
+impl Default for Argument<'_> {
+    fn default() -> Self {
+        Argument::Converted(Value::Null)
+    }
+}
+
+impl Argument<'_> {
+    pub fn is_simple(&self) -> bool {
+        match self {
+            Argument::Verbatim(_) => true,
+            Argument::Converted(value) => value.is_simple(),
+        }
+    }
+}
+
+/// Whether a parameter of that type takes the item just as it stands.
+fn is_verbatim(rules: &dyn Rules, item: &Item, wanted: &Type) -> bool {
+    match (item, wanted) {
+        (Item::Text(text), Type::Any | Type::Text) => {
+            !text.contains('$') && rules.read_argument(text).is_none()
+        }
+        (Item::List(items), Type::Any) => items.iter().all(|it| is_verbatim(rules, it, wanted)),
+        (Item::List(items), Type::List(inner)) => {
+            items.iter().all(|it| is_verbatim(rules, it, inner))
+        }
+        _ => false,
+    }
+}
+
 impl Foresight<'_, '_, '_> {
     /// The arguments for the types that the method had last time, or for none.
-    pub fn arguments(
+    pub fn arguments<'f>(
         &mut self,
-        invocation: &Invocation,
+        invocation: &Invocation<'f>,
         guess: Option<&Guess>,
-    ) -> Result<Vec<Value>, Obstacle> {
+    ) -> Result<Vec<Argument<'f>>, Obstacle> {
         let substitutes = self.session.symbols.apply_to(invocation);
         let mut arguments = Vec::with_capacity(invocation.arguments.len());
         for (position, item) in invocation.arguments.iter().enumerate() {
             let wanted = guess.and_then(|guess| guess.types.get(position)).unwrap_or(&Type::Any);
             let rules = &*self.session.settings.rules;
+            if is_verbatim(rules, item, wanted) {
+                arguments.push(Argument::Verbatim(item));
+                continue;
+            }
             let converted = match item {
                 Item::Text(text) if !substitutes || !text.contains('$') => {
                     parse(rules, text, wanted)
@@ -35,7 +77,7 @@ impl Foresight<'_, '_, '_> {
                 _ if let Some(reference) = self.reference(item) => Ok(reference),
                 _ => convert(rules, self.substitute(item)?, wanted),
             };
-            arguments.push(converted.map_err(|_| Obstacle::NeedsAsking)?);
+            arguments.push(Argument::Converted(converted.map_err(|_| Obstacle::NeedsAsking)?));
         }
         Ok(arguments)
     }
@@ -49,10 +91,10 @@ impl Foresight<'_, '_, '_> {
 
 /// Stand-ins for arguments that the worker will ask for. Objects go as they are, so that it can
 /// say whether they fit.
-pub fn placeholders(foresight: &Foresight, invocation: &Invocation) -> Vec<Value> {
+pub fn placeholders(foresight: &Foresight, invocation: &Invocation) -> Vec<Argument<'static>> {
     let substitutes = foresight.session.symbols.apply_to(invocation);
     let placeholder = |item| foresight.reference(item).filter(|_| substitutes).unwrap_or_default();
-    invocation.arguments.iter().map(placeholder).collect()
+    invocation.arguments.iter().map(placeholder).map(Argument::Converted).collect()
 }
 
 impl Session<'_> {

@@ -10,6 +10,7 @@ use bridge_protocol::{
 use foldhash::HashMap;
 
 use super::Settings;
+use super::arguments::Argument;
 use super::exception::Exception;
 use super::object::{Life, Object};
 use crate::worker::{Failure, Host, Stream, Worker};
@@ -150,11 +151,11 @@ impl<'s> Crew<'s> {
         Ok(self.worker(life)?.hello().has(feature))
     }
 
-    pub fn send_run(&mut self, life: &Rc<Life>, mut run: Run) -> Result<(), Exception> {
+    pub fn send_run(&mut self, life: &Rc<Life>, mut run: Run<Argument>) -> Result<(), Exception> {
         let has_bell = self.offers(life, Hello::BELL)?;
         run.ring = has_bell && run.steps.len() >= MIN_STEPS_TO_RING;
         run.release = std::mem::take(&mut self.members[life.language].due);
-        self.send(life, &ToWorker::Run(run))
+        self.worker(life)?.send_run(run).map_err(|failure| self.lose(life, failure))
     }
 
     pub fn send(&mut self, life: &Rc<Life>, message: &ToWorker) -> Result<(), Exception> {

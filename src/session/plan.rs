@@ -9,7 +9,7 @@ use bridge_protocol::{Lookup, Purpose, RequestId, Run, Signature, Step, UNTYPED}
 use foldhash::HashMap;
 
 use super::Session;
-use super::arguments::placeholders;
+use super::arguments::{Argument, placeholders};
 use super::batch::Batch;
 use super::crew::Guess;
 use super::instruction::{Action, Instruction, Invocation};
@@ -54,7 +54,7 @@ struct Site {
 struct Planner<'p, 's, 'f> {
     session: &'p mut Session<'s>,
     life: &'p Rc<Life>,
-    run: Run,
+    run: Run<Argument<'f>>,
     steps: Vec<Planned<'f>>,
     instances: Expected<'f>,
     symbols: Expected<'f>,
@@ -70,7 +70,7 @@ impl Session<'_> {
         batch: &Batch<'f, '_>,
         life: &Rc<Life>,
         first: Search<'f>,
-    ) -> (Run, Vec<Planned<'f>>) {
+    ) -> (Run<Argument<'f>>, Vec<Planned<'f>>) {
         let followers = &batch.remaining[1..batch.remaining.len().min(batch.run_limit)];
         let mut planner = Planner {
             session: self,
@@ -163,7 +163,7 @@ impl<'f> Planner<'_, '_, 'f> {
         };
         let kept = self.expect_result(&search);
         let id = self.session.crew.next_id();
-        let simple = arguments.iter().all(bridge_protocol::Value::is_simple);
+        let simple = arguments.iter().all(Argument::is_simple);
         self.run.steps.push(Step {
             id,
             lookup,

@@ -7,7 +7,8 @@ const MAX_DEPTH: usize = 128;
 /// The bytes of an empty item, `000000::`.
 const MIN_ITEM_BYTES: usize = MIN_LENGTH_DIGITS + 2;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
 pub enum Item<'f> {
     Text(&'f str),
     List(Box<[Item<'f>]>),

@@ -6,6 +6,7 @@ use bridge_protocol::{FromWorker, HEADER_BYTES, ToWorker, decode, encode, frame_
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use serde::Serialize;
 
 use super::{Failure, Spinner};
 
@@ -85,7 +86,7 @@ impl Channel {
         })
     }
 
-    pub fn queue(&mut self, message: &ToWorker) -> Result<(), Failure> {
+    pub fn queue(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
         // The last run's ring is still in the pipe if all its replies came while we spun.
         self.has_rung();
         self.awaiting_bell = matches!(message, ToWorker::Run(run) if run.ring);

@@ -17,7 +17,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{FromWorker, Hello, Raised, Stop, ToWorker, VERSION};
+use bridge_protocol::{FromWorker, Hello, Raised, Run, Stop, ToWorker, VERSION};
+use serde::Serialize;
 
 pub use capture::{Log, Stream};
 pub use failure::Failure;
@@ -115,8 +116,16 @@ impl Worker {
         &self.hello
     }
 
-    /// Under a time limit a run must have one step: the limit covers a request up to its reply.
     pub fn send(&mut self, message: &ToWorker) -> Result<(), Failure> {
+        self.transmit(message)
+    }
+
+    /// Under a time limit a run must have one step: the limit covers a request up to its reply.
+    pub fn send_run(&mut self, run: Run<impl Serialize>) -> Result<(), Failure> {
+        self.transmit(&ToWorker::Run(run))
+    }
+
+    fn transmit(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
         if !matches!(message, ToWorker::Answer(_) | ToWorker::Refusal(_)) {
             if let Some(status) = self.process.status() {
                 return Err(Failure::DiedIdle(status));
