@@ -10,11 +10,14 @@ use v5.36;
 no warnings 'experimental::builtin';
 
 use SlimBridge::Arguments;
+use SlimBridge::Channel;
 use SlimBridge::Modules;
 use SlimBridge::Results;
 use SlimBridge::Session;
 
 my $NUMBER = qr/\A-?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?\z/;
+
+my $MESSAGEPACK_DOUBLE = 0xCB;
 
 my %BOXED = (
     Boolean   => 'boolean',
@@ -105,6 +108,12 @@ sub simple ( $types, $name ) {
 # A number that a symbol holds may have another text in a table, such as `7.0`.
 sub _is_text ($value) { return builtin::created_as_string($value) }
 
+# Perl prints the double 3.0 as `3`, but it must not fit an integer parameter.
+sub _travels_as_integer ($value) {
+    return builtin::created_as_number($value)
+        && ord $SlimBridge::Channel::PACKER->pack($value) != $MESSAGEPACK_DOUBLE;
+}
+
 sub text_type ($protocol) {
     return {
         protocol => $protocol,
@@ -132,8 +141,11 @@ sub _integer ( $protocol, $digits ) {
     my $fitting = qr/\A-?[0-9]{1,$digits}\z/;
     return {
         protocol => $protocol,
-        fit      => sub ($value) { _is_text($value) && $value =~ $fitting ? 0 + $value : () },
-        encode   => sub ($value) {
+        fit      => sub ($value) {
+            return ( _is_text($value) || _travels_as_integer($value) )
+                && "$value" =~ $fitting ? 0 + $value : ();
+        },
+        encode => sub ($value) {
             return int $value
                 if builtin::created_as_number($value) && abs $value < 1e15 && $value == int $value;
             return 0 + $value          if builtin::is_bool($value);
