@@ -10,10 +10,7 @@ mod tcp;
 
 use std::io;
 use std::net::SocketAddr;
-use std::os::fd::AsFd;
 use std::sync::Arc;
-
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 pub use daemon::serve_forever;
 pub use output::{PlainOutput, Tunnel};
@@ -23,7 +20,7 @@ pub use tcp::{listen, serve_one_connection};
 
 use crate::session;
 use crate::wire::{DecodeError, ReadError};
-use crate::worker::Log;
+use crate::worker::{Log, shows};
 
 /// What every session of one server shares.
 pub struct Service {
@@ -45,10 +42,4 @@ pub enum Error {
     ClientGone,
     #[error("lost the connection to the client: {0}")]
     Io(#[from] io::Error),
-}
-
-/// Whether the descriptor shows one of `events`, an error or a hang-up right now.
-fn shows(descriptor: impl AsFd, events: PollFlags) -> bool {
-    poll(&mut [PollFd::new(descriptor.as_fd(), events)], PollTimeout::ZERO)
-        .is_ok_and(|ready| ready > 0)
 }

@@ -37,8 +37,10 @@ pub fn readable(descriptor: BorrowedFd) -> PollFd {
     PollFd::new(descriptor, PollFlags::POLLIN)
 }
 
-fn is_readable(descriptor: impl AsFd) -> bool {
-    poll(&mut [readable(descriptor.as_fd())], PollTimeout::ZERO).is_ok_and(|ready| ready > 0)
+/// Whether the descriptor shows one of `events`, an error or a hang-up right now.
+pub fn shows(descriptor: impl AsFd, events: PollFlags) -> bool {
+    poll(&mut [PollFd::new(descriptor.as_fd(), events)], PollTimeout::ZERO)
+        .is_ok_and(|ready| ready > 0)
 }
 
 /// The pipes of the worker protocol. Nothing here blocks but `wait`, and that briefly.
@@ -152,7 +154,7 @@ impl Channel {
         if let Some(requests) = self.requests.as_ref().filter(|_| !self.outbox.is_empty()) {
             let writable = PollFd::new(requests.as_fd(), PollFlags::POLLOUT);
             wait_for(&mut [writable, readable(self.replies.as_fd())], Some(timeout))?;
-        } else if self.spinner.spin(|| is_readable(&self.replies)) {
+        } else if self.spinner.spin(|| shows(&self.replies, PollFlags::POLLIN)) {
             // Replies are taken as they come, while the worker goes on with the run.
         } else if self.awaiting_bell {
             wait_for(&mut [readable(self.bell.as_fd())], Some(COLLECT_INTERVAL))?;

@@ -21,6 +21,7 @@ use bridge_protocol::{FromWorker, Hello, Raised, Run, Stop, ToWorker, VERSION};
 use serde::Serialize;
 
 pub use capture::{Log, Stream};
+pub use channel::shows;
 pub use failure::Failure;
 pub use group::end_all_workers;
 pub use spin::Spinner;
