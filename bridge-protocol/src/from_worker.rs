@@ -70,12 +70,26 @@ pub struct Raised {
     pub stop: Option<Stop>,
 }
 
+/// It travels as its name, and a worker may send any text that holds one, such as a class's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Text")]
 pub enum Stop {
     StopTest,
     StopSuite,
     IgnoreScriptTest,
     IgnoreAllTests,
+}
+
+impl TryFrom<Text> for Stop {
+    type Error = String;
+
+    /// Of several, the one that stops most wins, and one that fails wins over one that ignores.
+    fn try_from(text: Text) -> Result<Stop, String> {
+        [Stop::StopSuite, Stop::StopTest, Stop::IgnoreAllTests, Stop::IgnoreScriptTest]
+            .into_iter()
+            .find(|stop| text.contains(&format!("{stop:?}")))
+            .ok_or_else(|| format!("`{text}` names no kind of stop"))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@
 mod description;
 mod framing;
 mod from_worker;
+mod name;
 mod text;
 mod to_worker;
 mod types;
@@ -16,6 +17,7 @@ pub use from_worker::{
     ArgumentsWanted, Described, FromWorker, Hello, Question, Raised, Returned, SetSymbol, Stop,
     Surveyed,
 };
+pub use name::fold_name;
 pub use text::Text;
 pub use to_worker::{ClassName, Lookup, Place, Purpose, Run, Step, ToWorker};
 pub use types::Type;
@@ -29,6 +31,9 @@ pub const BELL_FD: i32 = 5;
 
 /// The environment variable that tells a worker how long its messages may be.
 pub const MAX_MESSAGE_VARIABLE: &str = "SLIM_BRIDGE_MAX_MESSAGE_BYTES";
+
+/// Set for a worker that has the user's terminal, as in a replay.
+pub const TERMINAL_VARIABLE: &str = "SLIM_BRIDGE_TERMINAL";
 
 /// Names an object that a worker keeps. The front end picks positive ones, the worker negative ones.
 pub type Handle = i64;

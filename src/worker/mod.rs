@@ -17,7 +17,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{FromWorker, Hello, Raised, Run, Stop, ToWorker, VERSION};
+use bridge_protocol::{FromWorker, Hello, Run, ToWorker, VERSION};
 use serde::Serialize;
 
 pub use capture::{Log, Stream};
@@ -68,7 +68,6 @@ pub struct Worker {
     channel: Channel,
     process: Process,
     hello: Hello,
-    has_terminal: bool,
     time_limit: Option<TimeLimit>,
     client_is_gone: Rc<dyn Fn() -> bool>,
     next_check: Instant,
@@ -85,7 +84,6 @@ impl Worker {
             channel,
             process,
             hello: Hello { language: launch.name.as_str().into(), ..Hello::default() },
-            has_terminal: options.terminal,
             time_limit: options.time_limit.map(TimeLimit::new),
             client_is_gone: host.client_is_gone.clone(),
             next_check: Instant::now() + CHECK_INTERVAL,
@@ -143,13 +141,7 @@ impl Worker {
     }
 
     pub fn receive(&mut self) -> Result<FromWorker, Failure> {
-        let mut message = self.next_message()?;
-        if let FromWorker::Raised(raised) = &mut message
-            && self.has_terminal
-            && is_the_users_exit(raised)
-        {
-            raised.stop = Some(Stop::StopSuite);
-        }
+        let message = self.next_message()?;
         if let Some(limit) = &mut self.time_limit
             && message.id().is_some()
         {
@@ -270,10 +262,4 @@ impl Worker {
             }
         }
     }
-}
-
-/// Python turns Ctrl-C, and `quit` in its debugger, into exceptions, after which a table would go on.
-fn is_the_users_exit(raised: &Raised) -> bool {
-    matches!(raised.type_name.as_deref(), Some("KeyboardInterrupt" | "BdbQuit"))
-        || raised.trace.as_ref().is_some_and(|trace| trace.contains(", in do_quit\n"))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{BELL_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD};
+use bridge_protocol::{BELL_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, TERMINAL_VARIABLE};
 use command_fds::{CommandFdExt, FdMapping};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, getpgid};
@@ -52,7 +52,9 @@ impl Process {
             )
             .map_err(io::Error::other)?;
         let mut outputs = None;
-        if !options.terminal {
+        if options.terminal {
+            command.env(TERMINAL_VARIABLE, "1");
+        } else {
             let (stdout, their_stdout) = pipe()?;
             let (stderr, their_stderr) = pipe()?;
             command.stdin(Stdio::null()).stdout(their_stdout).stderr(their_stderr);

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from types import CodeType, TracebackType
     from typing import Any
 
+HAS_TERMINAL = os.environ.pop("SLIM_BRIDGE_TERMINAL", None) is not None
 STOPS = ("StopSuite", "StopTest", "IgnoreAllTests", "IgnoreScriptTest")
 MAX_TEXT = 20_000
 MAX_FRAMES = 60
@@ -61,7 +62,7 @@ def report(error: BaseException) -> dict[str, Any]:
         "message": message,
         "trace": trace if location else None,
         "location": location,
-        "stop": _stops[kind] if kind in _stops else _stop_of(kind),
+        "stop": "StopSuite" if HAS_TERMINAL and _is_users_exit(error) else _stop_of(kind),
     }
 
 
@@ -75,7 +76,19 @@ def text_of(error: BaseException) -> str:
 _stops: dict[type, str | None] = {}
 
 
+def _is_users_exit(error: BaseException) -> bool:
+    """Ctrl-C, and `quit` in the debugger, are exceptions after which a table would go on."""
+    entry = error.__traceback__
+    while entry is not None and entry.tb_next is not None:
+        entry = entry.tb_next
+    raised_in = entry.tb_frame.f_globals.get("__name__") if entry else None
+    quit_pdb = isinstance(error, SystemExit) and raised_in == "pdb"
+    return quit_pdb or type(error).__name__ in ("KeyboardInterrupt", "BdbQuit")
+
+
 def _stop_of(kind: type) -> str | None:
+    if kind in _stops:
+        return _stops[kind]
     if len(_stops) > MAX_CACHED:
         _stops.clear()
     named = (stop for base in kind.__mro__ for stop in STOPS if stop in base.__name__)

@@ -96,6 +96,12 @@ need_test_tools() {
     need_python_packages '=='
     need_perl_module Moo libmoo-perl
     need_perl_module HTML::TreeBuilder libhtml-tree-perl
+    need_perl_module Moose libmoose-perl
+    need_perl_module Type::Tiny libtype-tiny-perl
+    need_perl_module Class::Accessor libclass-accessor-perl
+    need_perl_module DBIx::Class libdbix-class-perl
+    need_perl_module DBD::SQLite libdbd-sqlite3-perl
+    need_perl_module Mojolicious libmojolicious-perl
     need_perl_module Perl::Critic libperl-critic-perl
     need_rust_component fmt rustfmt
     need_rust_component clippy clippy
