@@ -1,11 +1,12 @@
-//! A SLiM server that forwards each call to a worker process.
+//! A SLiM server that forwards each call to a worker process, and tools around it.
 //!
-//! Data flows through `cli`, `transport`, `session` and `worker`, and each imports only from those
-//! after it. `wire` and `value` are leaves. `docs/architecture.md` has the map.
+//! Each module imports only from those below it. `docs/architecture.md` has the map.
 
 pub mod cli;
-pub mod session;
-pub mod transport;
-pub mod value;
-pub mod wire;
-pub mod worker;
+
+mod tools;
+
+pub mod server;
+
+mod process;
+pub mod slim;

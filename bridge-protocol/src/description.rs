@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Text;
+use crate::text::Text;
 
 /// A fixture class, as error messages and `inspect` show it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

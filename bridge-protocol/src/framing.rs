@@ -3,7 +3,7 @@ use std::io::{self, Read};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::MAX_DEPTH;
+use crate::value::MAX_DEPTH;
 
 pub const HEADER_BYTES: usize = 4;
 

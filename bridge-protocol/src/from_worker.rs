@@ -1,7 +1,11 @@
 use serde::{Deserialize, Serialize};
 use serde_tuple::{Deserialize_tuple, Serialize_tuple};
 
-use crate::{Class, Handle, LoadError, RequestId, Signature, Text, Type, Value};
+use crate::description::{Class, LoadError};
+use crate::ids::{Handle, RequestId, Signature};
+use crate::text::Text;
+use crate::types::Type;
+use crate::value::Value;
 
 /// Replies are many and small, so the rare large ones are boxed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

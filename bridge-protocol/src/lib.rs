@@ -5,6 +5,7 @@
 mod description;
 mod framing;
 mod from_worker;
+mod ids;
 mod name;
 mod text;
 mod to_worker;
@@ -17,6 +18,7 @@ pub use from_worker::{
     ArgumentsWanted, Described, FromWorker, Hello, Question, Raised, Returned, SetSymbol, Stop,
     Surveyed,
 };
+pub use ids::{Handle, RequestId, Signature, UNTYPED};
 pub use name::fold_name;
 pub use text::Text;
 pub use to_worker::{ClassName, Lookup, Place, Purpose, Run, Step, ToWorker};
@@ -34,15 +36,3 @@ pub const MAX_MESSAGE_VARIABLE: &str = "SLIM_BRIDGE_MAX_MESSAGE_BYTES";
 
 /// Set for a worker that has the user's terminal, as in a replay.
 pub const TERMINAL_VARIABLE: &str = "SLIM_BRIDGE_TERMINAL";
-
-/// Names an object that a worker keeps. The front end picks positive ones, the worker negative ones.
-pub type Handle = i64;
-
-/// Ties a reply to its step or request.
-pub type RequestId = u64;
-
-/// Names a list of parameter types, for one worker's lifetime.
-pub type Signature = u64;
-
-/// The signature of a method that declares no parameter types.
-pub const UNTYPED: Signature = 0;

@@ -4,7 +4,8 @@ use serde::de::{self, Error as _, SeqAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_tuple::{Deserialize_tuple, Serialize_tuple};
 
-use crate::{Handle, RequestId, Signature, Value};
+use crate::ids::{Handle, RequestId, Signature};
+use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Text;
+use crate::text::Text;
 
 /// What a parameter wants its argument converted to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

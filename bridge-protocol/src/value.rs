@@ -4,7 +4,8 @@ use serde::de::{self, Error as _, MapAccess, SeqAccess};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Handle, Text};
+use crate::ids::Handle;
+use crate::text::Text;
 
 /// How deep a value may nest.
 pub const MAX_DEPTH: usize = 128;

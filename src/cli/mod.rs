@@ -1,93 +1,41 @@
 //! The command line: flags in, a server or a tool out.
 
-mod check_worker;
-mod command_line;
-mod embedded;
-mod init;
-mod inspect;
+mod commands;
 mod languages;
 mod manual;
-mod perl_slim;
-mod recording;
-mod replay;
+mod modes;
 mod serve;
-mod signals;
-mod waferslim;
 
-use std::env;
+use std::error::Error;
 use std::ffi::OsString;
-use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin, stdout};
-use std::path::PathBuf;
+use std::io::{IsTerminal, stderr, stdin};
 use std::process::ExitCode;
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
-use clap::error::{ContextKind, ErrorKind as ClapErrorKind};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
-use crate::transport::{self, PlainOutput, Tunnel};
-use crate::worker::{Log, Stream};
-
-/// Why a command failed, in words for its user.
-type Error = Box<dyn std::error::Error>;
-
-/// The commands that FitNesse starts. The others are tools for people.
-const SERVER_MODES: [&str; 2] = ["waferslim", "perl-slim"];
+use crate::process::{Log, PlainOutput, Stream, temporary};
+use crate::server::languages::{ADAPTERS, MODES, Program, Selection};
+use crate::server::transport::{self, Config, PIPES, Tunnel};
+use crate::tools::{check_worker, init, inspect, replay};
+use commands::{Cli, Command, example_pattern};
+use languages::Languages;
 
 /// When FitNesse finds us dead it shows what it has read of stderr by then, without waiting for more.
 const TIME_TO_READ_THE_CAUSE: Duration = Duration::from_millis(200);
 
-const SPARE_WORD: &str = "only the port may stand without a flag. Write a COMMAND_PATTERN such as \
-    `slim-bridge --python %p`, with no %m, and double quotes around any words that belong together.";
-
-const WIKI_LINES: &str = "In the wiki:
-  !define TEST_SYSTEM {slim}
-  !define COMMAND_PATTERN {slim-bridge --python %p}
-  !path fixtures";
-
-/// Runs FitNesse SLiM tests against fixtures in Python, Perl, shell or any other language.
-#[derive(Parser)]
-#[command(name = "slim-bridge", version, after_help = WIKI_LINES)]
-#[command(args_conflicts_with_subcommands = true, args_override_self = true)]
-struct Cli {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    serve: serve::Flags,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Check a worker against the rules of the worker protocol
-    CheckWorker(check_worker::Flags),
-    /// Serve fixtures written for waferslim, taking its flags
-    Waferslim(waferslim::Flags),
-    /// Serve fixtures written for Test::FitNesse::Slim, taking perl-slim's flags
-    PerlSlim(perl_slim::Flags),
-    /// The worker that --shell starts
-    #[command(hide = true)]
-    ShellWorker { paths: Vec<PathBuf> },
-    /// Write a fixture and a wiki page that pass, and a script that runs them
-    Init(init::Flags),
-    /// Show the fixtures that these language flags lead to, and any that fail to load
-    Inspect(inspect::Flags),
-    /// Run a recording again without FitNesse, and show the results that differ
-    Replay(replay::Flags),
-    /// Print the completion script for a shell
-    Completions(manual::Completions),
-    /// Print the manual page
-    Man(manual::Man),
-}
-
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = env::args_os().collect();
     let result = run(&words);
-    embedded::remove_temporary_copy();
+    temporary::remove_all();
     result.unwrap_or_else(|error| {
         let log: &dyn Log = if is_launched_on_pipes(&words) { &Tunnel } else { &PlainOutput };
         log.write(Stream::Stderr, format!("slim-bridge: {error}\n").as_bytes());
         // Not for a busy port, or FitNesse would meanwhile connect to whoever has it.
-        let is_about_flags = !error.is::<transport::Error>();
+        let is_about_flags =
+            error.downcast_ref().is_none_or(transport::Error::is_about_configuration);
         if is_about_flags && port_among(&words).is_some() && !stderr().is_terminal() {
             thread::sleep(TIME_TO_READ_THE_CAUSE);
         }
@@ -95,7 +43,14 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(words: &[OsString]) -> Result<ExitCode, Error> {
+fn run(words: &[OsString]) -> Result<ExitCode, Box<dyn Error>> {
+    for adapter in ADAPTERS {
+        if let (Program::BuiltIn(serve), [_, command, paths @ ..]) = (&adapter.program, words)
+            && *command == *adapter.worker_command()
+        {
+            return Ok(serve(paths.iter().map(Into::into).collect()));
+        }
+    }
     // Clap would read this as `-s sl`.
     if words.iter().any(|word| word == "-ssl") {
         return Err("-ssl is not supported. Remove SLIM_SSL from the wiki; reach another machine through ssh.".into());
@@ -105,30 +60,53 @@ fn run(words: &[OsString]) -> Result<ExitCode, Error> {
         Cli::command().print_help()?;
         return Ok(ExitCode::FAILURE);
     }
-    let cli = match Cli::try_parse_from(words) {
-        Ok(cli) => cli,
-        Err(error) if has_a_spare_word(&error) => return Err(SPARE_WORD.into()),
+    let matches = match Cli::command().try_get_matches_from(words) {
+        Ok(matches) => matches,
+        Err(error) if has_a_spare_word(&error) => {
+            let pattern = example_pattern();
+            return Err(format!("only the port may stand without a flag. Write a COMMAND_PATTERN such as `{pattern}`, with no %m, and double quotes around any words that belong together.").into());
+        }
         Err(error) if !error.use_stderr() || stderr().is_terminal() => error.exit(),
         Err(error) => return Err(cause_in_one_line(&error).into()),
     };
-    match cli.command {
-        None => cli.serve.run(),
-        Some(Command::CheckWorker(flags)) => flags.run(),
-        Some(Command::Waferslim(flags)) => flags.run(),
-        Some(Command::PerlSlim(flags)) => flags.run(),
-        Some(Command::ShellWorker { paths }) => Ok(shell_adapter::serve(paths)),
-        Some(Command::Init(flags)) => flags.run(),
-        Some(Command::Inspect(flags)) => flags.run(),
-        Some(Command::Replay(flags)) => flags.run(),
-        Some(Command::Completions(flags)) => flags.run(),
-        Some(Command::Man(flags)) => flags.run(),
+    let done = |()| ExitCode::SUCCESS;
+    Ok(match Cli::from_arg_matches(&matches)?.command {
+        None | Some(Command::Mode(_)) => transport::serve(&server_config(&matches)?).map(done)?,
+        Some(Command::CheckWorker { worker }) => {
+            check_worker::run(&Selection::default().choose_command(&worker).launch)?
+        }
+        Some(Command::Init { language, folder }) => init::Project { language, folder }.create()?,
+        Some(Command::Inspect { languages, json, class }) => {
+            inspect::run(&languages.0, class.as_deref(), json)?
+        }
+        Some(Command::Replay { file, session, directory, languages: Languages(languages) }) => {
+            replay::Options { file, session, directory, languages, read_command }.run()?
+        }
+        Some(Command::Completions { shell }) => manual::completions(shell).map(done)?,
+        Some(Command::Man { folder }) => manual::man(folder.as_deref()).map(done)?,
+    })
+}
+
+fn server_config(matches: &ArgMatches) -> Result<Config, Box<dyn Error>> {
+    let cli = Cli::from_arg_matches(matches)?;
+    match (cli.command, matches.subcommand()) {
+        (_, None) => Ok(cli.serve.config()?),
+        (Some(Command::Mode(mode)), Some((_, flags))) => {
+            Ok(mode.config(Languages::from_arg_matches(flags)?.0))
+        }
+        (_, Some((name, _))) => Err(format!("{name:?} is not a server").into()),
     }
+}
+
+fn read_command(arguments: &[String]) -> Result<Config, String> {
+    let matches = Cli::command().no_binary_name(true).try_get_matches_from(arguments);
+    server_config(&matches.map_err(|error| cause_in_one_line(&error))?).map_err(|it| it.to_string())
 }
 
 /// Clap takes a second bare word for a misplaced subcommand, whatever it is.
 fn has_a_spare_word(error: &clap::Error) -> bool {
     let word = error.get(ContextKind::InvalidSubcommand);
-    error.kind() == ClapErrorKind::ArgumentConflict
+    error.kind() == ErrorKind::ArgumentConflict
         && word.is_some_and(|word| Cli::command().find_subcommand(word.to_string()).is_none())
 }
 
@@ -146,11 +124,11 @@ fn cause_in_one_line(error: &clap::Error) -> String {
 fn is_launched_on_pipes(words: &[OsString]) -> bool {
     let command = words.get(1).and_then(|word| word.to_str()).unwrap_or_default();
     let is_command = Cli::command().find_subcommand(command).is_some();
-    if (is_command && !SERVER_MODES.contains(&command)) || words.contains(&"--replaying".into()) {
+    if is_command && MODES.iter().all(|mode| mode.name != command) {
         return false;
     }
     match port_among(words) {
-        Some(port) => port == u64::from(serve::PIPES),
+        Some(port) => port == u64::from(PIPES),
         None => !stderr().is_terminal() && !is_command,
     }
 }
@@ -158,12 +136,4 @@ fn is_launched_on_pipes(words: &[OsString]) -> bool {
 /// FitNesse always gives one, last.
 fn port_among(words: &[OsString]) -> Option<u64> {
     words.last()?.to_str()?.parse().ok()
-}
-
-/// A tool's output. A reader that has seen enough, such as `head`, is no error.
-fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
-    match stdout().write_all(text.as_ref()).and_then(|()| stdout().flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
 }

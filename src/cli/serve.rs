@@ -1,27 +1,17 @@
-//! Runs the server, for native fixtures and for those of the servers that it replaces.
+//! The server's flags.
 
-use std::io::{self, Write};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
-use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 use super::languages::Languages;
-use super::{Error, recording, replay, signals};
-use crate::session::rules::{Native, Rules};
-use crate::session::{self, DEFAULT_MAX_RUN, Language};
-use crate::transport::{self, PlainOutput, Service, Tunnel};
-use crate::worker::{self, Log, Stream};
-
-/// The port that means stdin and stdout.
-pub const PIPES: u16 = 1;
+use crate::server::session::DEFAULT_MAX_RUN;
+use crate::server::transport::{Config, DEFAULT_FRAME_BYTES, PIPES};
 
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
-pub const DEFAULT_FRAME_BYTES: usize = 64 << 20;
 const MAX_FRAME_BYTES: u64 = 1 << 30;
 
 #[derive(Args)]
@@ -67,91 +57,35 @@ pub struct CommonFlags {
     /// Add each request and reply to this file, for `slim-bridge replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Serve the `slim-bridge replay` that started this process
-    #[arg(long, hide = true)]
-    replaying: bool,
 }
 
-/// A server, whichever mode's flags described it.
-pub struct Server {
-    pub languages: Vec<Language>,
-    pub rules: Arc<dyn Rules>,
-    pub address: SocketAddr,
-    pub keeps_listening: bool,
-    pub time_limit: Option<Duration>,
-    pub verbose: bool,
-    pub max_frame_bytes: usize,
-    pub common: CommonFlags,
+impl CommonFlags {
+    pub fn config(self) -> Config {
+        let CommonFlags { restart_workers, max_sessions, max_run, record } = self;
+        Config { restart_workers, max_sessions, max_run, record, ..Config::default() }
+    }
 }
 
 impl Flags {
-    pub fn run(self) -> Result<ExitCode, Error> {
+    pub fn config(self) -> Result<Config, &'static str> {
         if self.interaction.is_some() {
-            return Err("-i names a Java interaction class, which only Java's server can load. Remove it from SLIM_FLAGS.".into());
+            return Err(
+                "-i names a Java interaction class, which only Java's server can load. Remove it from SLIM_FLAGS.",
+            );
         }
         if self.daemon && self.port == PIPES {
-            return Err("-d needs a TCP port as the last argument; port 1 means pipes.".into());
+            return Err("-d needs a TCP port as the last argument; port 1 means pipes.");
         }
-        let server = Server {
-            languages: self.languages.resolve()?,
-            rules: Arc::new(Native),
-            address: SocketAddr::new(self.bind_address, self.port),
+        Ok(Config {
+            languages: self.languages.0,
+            host: Some(self.bind_address.to_string()),
+            port: self.port,
             keeps_listening: self.daemon,
             time_limit: self.time_limit,
             verbose: self.verbose,
             max_frame_bytes: self.max_frame_bytes,
-            common: self.common,
-        };
-        server.run()
-    }
-}
-
-impl Server {
-    pub fn run(self) -> Result<ExitCode, Error> {
-        let replay_socket = self.common.replaying.then(replay::inherited_socket);
-        let replaying = replay_socket.is_some();
-        if replaying {
-            signals::end_workers_on_termination_beside_terminal()?;
-        } else {
-            signals::end_workers_on_termination()?;
-        }
-        let on_pipes = self.address.port() == PIPES && !replaying;
-        let log: Arc<dyn Log> = if on_pipes { Arc::new(Tunnel) } else { Arc::new(PlainOutput) };
-        if self.verbose {
-            trace_to(log.clone());
-        }
-        let session = session::Settings {
-            languages: self.languages,
-            rules: self.rules,
-            worker: worker::Options {
-                time_limit: self.time_limit.filter(|limit| !limit.is_zero() && !replaying),
-                max_message_bytes: self.max_frame_bytes.max(DEFAULT_FRAME_BYTES),
-                terminal: replaying,
-            },
-            restart_workers: self.common.restart_workers,
-            // Ctrl-C must stop a table at once, and not after the calls already sent.
-            max_run: if replaying { 1 } else { self.common.max_run },
-        };
-        let recorder = self.common.record.map(recording::recorder).transpose()?;
-        let service = Service { session, max_frame_bytes: self.max_frame_bytes, log, recorder };
-        if let Some(socket) = replay_socket {
-            transport::serve_replay(&service, socket)?;
-            return Ok(ExitCode::SUCCESS);
-        }
-        if on_pipes {
-            transport::serve_pipes(&service)?;
-            return Ok(ExitCode::SUCCESS);
-        }
-        let listener = transport::listen(self.address)?;
-        if self.keeps_listening || self.address.port() == 0 {
-            let notice = format!("slim-bridge: listening on {}\n", listener.local_addr()?);
-            service.log.write(Stream::Stdout, notice.as_bytes());
-        }
-        if self.keeps_listening {
-            transport::serve_forever(&service, &listener, self.common.max_sessions);
-        }
-        transport::serve_one_connection(&service, listener)?;
-        Ok(ExitCode::SUCCESS)
+            ..self.common.config()
+        })
     }
 }
 
@@ -166,22 +100,4 @@ pub fn frame_bytes() -> RangedU64ValueParser<usize> {
 
 fn positive() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..)
-}
-
-fn trace_to(log: Arc<dyn Log>) {
-    struct LogWriter(Arc<dyn Log>);
-
-    impl Write for LogWriter {
-        fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-            self.0.write(Stream::Stdout, line);
-            Ok(line.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    let format = tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).without_time();
-    format.with_level(false).with_target(false).with_writer(move || LogWriter(log.clone())).init();
 }

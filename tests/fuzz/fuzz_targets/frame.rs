@@ -1,6 +1,6 @@
 #![no_main]
 
-use slim_bridge::wire::{read_frame, write_frame};
+use slim_bridge::slim::{read_frame, write_frame};
 
 const LIMIT: usize = 64 << 20;
 

@@ -1,7 +1,7 @@
 #![no_main]
 
 use bridge_protocol::Type;
-use slim_bridge::value::{parse, parse_hash_table, text};
+use slim_bridge::server::value::{parse, parse_hash_table, text};
 
 libfuzzer_sys::fuzz_target!(|html: &str| {
     parse_hash_table(html);

@@ -1,6 +1,6 @@
 #![no_main]
 
-use slim_bridge::wire::{ListWriter, decode};
+use slim_bridge::slim::{ListWriter, decode};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(items) = decode(text) {

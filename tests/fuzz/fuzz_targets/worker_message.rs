@@ -1,7 +1,7 @@
 #![no_main]
 
 use bridge_protocol::{FromWorker, Question, decode};
-use slim_bridge::value::{convert, text};
+use slim_bridge::server::value::{convert, text};
 
 // What was read goes on to the converters, as it would in a session.
 libfuzzer_sys::fuzz_target!(|body: &[u8]| match decode(body) {

@@ -1,0 +1,19 @@
+//! Starting a program, watching it, capturing its output, and ending it with all that it started.
+//!
+//! Nothing here knows what the program is for.
+
+mod capture;
+mod command_line;
+mod group;
+mod log;
+pub mod platform;
+pub mod poll;
+pub mod signals;
+mod spin;
+mod supervised;
+pub mod temporary;
+
+pub use command_line::CommandLine;
+pub use log::{Log, PlainOutput, Stream};
+pub use spin::Spinner;
+pub use supervised::{Process, Streams, describe_exit};

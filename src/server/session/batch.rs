@@ -1,0 +1,79 @@
+//! The instructions of one frame, and the reply that grows as they are concluded.
+
+use bridge_protocol::Stop;
+
+use super::results;
+use super::settings::Settings;
+use super::state::Outcome;
+use crate::slim::{Exception, Item, ListWriter, id_of};
+
+/// How many results of the largest size fill a reply.
+const RESULTS_TO_A_REPLY: usize = 4;
+
+/// The least that a run's limit shrinks to.
+const MIN_RUN_LIMIT: usize = 4;
+
+/// The default has no instructions, and suits a call that is made in the middle of another.
+#[derive(Default)]
+pub struct Batch<'f> {
+    /// The first of these is the one being executed.
+    remaining: &'f [Item<'f>],
+    /// How many steps to plan next. It shrinks when plans go to waste, which keeps time linear.
+    run_limit: usize,
+    max_run: usize,
+    reply: ListWriter,
+    reply_limit: usize,
+}
+
+impl<'f> Batch<'f> {
+    pub fn new(instructions: &'f [Item<'f>], settings: &Settings) -> Self {
+        let workers = &settings.workers;
+        // An interrupt, by the time limit or by Ctrl-C, must hit no call but its own.
+        let goes_singly = workers.time_limit.is_some() || workers.terminal;
+        let max_run = if goes_singly { 1 } else { settings.max_run };
+        Batch {
+            remaining: instructions,
+            run_limit: max_run,
+            max_run,
+            reply: ListWriter::default(),
+            reply_limit: workers.max_message_bytes.saturating_mul(RESULTS_TO_A_REPLY),
+        }
+    }
+
+    pub fn current(&self) -> Option<&'f Item<'f>> {
+        self.remaining.first()
+    }
+
+    /// Those that may share a run with the current instruction.
+    pub fn followers(&self) -> &'f [Item<'f>] {
+        self.remaining.get(1..self.remaining.len().min(self.run_limit)).unwrap_or_default()
+    }
+
+    pub fn note_run(&mut self, steps_done: usize, steps_planned: usize) {
+        if steps_done < steps_planned || steps_done == self.run_limit {
+            self.run_limit = (2 * steps_done).max(MIN_RUN_LIMIT).min(self.max_run);
+        }
+    }
+
+    /// Gives the current instruction its outcome. Nothing is left after a stop.
+    pub fn conclude(&mut self, mut outcome: Outcome) {
+        let Some((item, rest)) = self.remaining.split_first() else { return };
+        let stops = outcome.as_ref().is_err_and(|exception| exception.stop().is_some());
+        self.remaining = if stops { &[] } else { rest };
+        if self.reply.bytes_written() > self.reply_limit {
+            outcome = results::refuse_if_long(outcome, self.reply_limit);
+        }
+        results::write(&mut self.reply, id_of(item), &outcome);
+    }
+
+    pub fn into_reply(self) -> String {
+        self.reply.finish()
+    }
+}
+
+/// The reply to a frame that will not be executed: it stops the suite, and says why.
+pub fn refusal(instructions: &[Item], reason: &str) -> String {
+    let mut batch = Batch { remaining: instructions, ..Batch::default() };
+    batch.conclude(Err(Exception::new(reason).stopping(Stop::StopSuite)));
+    batch.into_reply()
+}

@@ -1,0 +1,215 @@
+//! Says why a class or method was not found, and what there is instead.
+
+use std::rc::Rc;
+
+use bridge_protocol::{Class, ClassName, Method, Place, Purpose, fold_name};
+
+use super::call::Call;
+use super::route::{ClassSearch, Search, Stage, Subject};
+use crate::server::session::state::{Library, Workers};
+use crate::server::worker::{Generation, Object};
+use crate::slim::{Exception, Tag, quote};
+
+const MAX_NEAR_NAMES: usize = 3;
+const MAX_LISTED_METHODS: usize = 60;
+const MIN_SIMILARITY: f64 = 0.6;
+
+/// After a stage has found nothing: fails if it has the class, for then no other language's counts.
+pub fn check_class_is_absent(workers: &mut dyn Workers, search: &Search) -> Result<(), Exception> {
+    let (Subject::Class(sought), Some(Stage::Worker(worker, _))) =
+        (&search.route.subject, search.stage())
+    else {
+        return Ok(());
+    };
+    let call = &search.call;
+    if call.is_make
+        && let Some(class) = workers.describe(worker, Place::New(sought.classes.clone()))?.class
+    {
+        return Err(no_constructor(call, &class));
+    }
+    if let Some((classes, method)) = &sought.static_method
+        && let Some(class) = workers.describe(worker, Place::New(classes.clone()))?.class
+    {
+        let detail = no_method_detail("No static method", method, call.arity(), &[class]);
+        return Err(match call.is_make {
+            true => constructor_failure(Exception::new(detail), call),
+            false => Exception::standard(Tag::NoMethod, detail),
+        });
+    }
+    Ok(())
+}
+
+/// For a search that has come to the end of its route.
+pub fn explain_absence(
+    workers: &mut dyn Workers,
+    libraries: &[Library],
+    search: &Search,
+    without_languages: &str,
+) -> Exception {
+    let call = &search.call;
+    let explained = match &search.route.subject {
+        Subject::Instance(Some(object)) if search.route.purpose != Purpose::Optional => {
+            classes_behind(workers, object, libraries).map(|classes| {
+                let detail = no_method_detail("No Method", call.name, call.arity(), &classes);
+                Exception::standard(Tag::NoMethod, detail)
+            })
+        }
+        Subject::Instance(_) => Ok(absence_in_brief(search)),
+        Subject::Class(sought) => no_class(workers, call, sought, without_languages),
+    };
+    explained.unwrap_or_else(|exception| exception)
+}
+
+/// For an optional call. FitNesse discards this, so it is not worth asking a worker for more.
+pub fn absence_in_brief(Search { call, route, .. }: &Search) -> Exception {
+    let Subject::Instance(Some(object)) = &route.subject else {
+        return Exception::no_instance(call.instance);
+    };
+    let (method, arity, class) = (call.name, call.arity(), object.class_name());
+    Exception::standard(Tag::NoMethod, format!("No Method {method}[{arity}] in class {class}."))
+}
+
+/// The classes of an instance, its system under test and the libraries.
+fn classes_behind(
+    workers: &mut dyn Workers,
+    object: &Object,
+    libraries: &[Library],
+) -> Result<Vec<Class>, Exception> {
+    let own = workers.describe(&object.generation, Place::Object(object.handle))?.class;
+    let unknown = || Class { name: object.class_name().into(), ..Class::default() };
+    let mut classes = vec![own.unwrap_or_else(unknown)];
+    classes.extend(workers.describe(&object.generation, Place::Sut(object.handle))?.class);
+    for Library { object, .. } in libraries.iter().rev() {
+        classes.extend(workers.describe(&object.generation, Place::Object(object.handle))?.class);
+    }
+    Ok(classes)
+}
+
+fn no_class(
+    workers: &mut dyn Workers,
+    call: &Call,
+    sought: &ClassSearch,
+    without_languages: &str,
+) -> Result<Exception, Exception> {
+    let (name, classes) = match &sought.static_method {
+        Some((classes, method)) if !call.is_make => {
+            (&sought.name[..sought.name.len() - method.len() - 1], classes)
+        }
+        _ => (&sought.name[..], &sought.classes),
+    };
+    let mut lines = vec![format!("Could not find class {}.", quote(name))];
+    let mut nearby = Vec::new();
+    let generations = workers.generations().to_vec();
+    for worker in &generations {
+        nearby.extend(workers.describe(worker, Place::New(classes.clone()))?.nearby);
+    }
+    lines.extend(class_suggestion(name, nearby.iter().map(|known| &**known)));
+    if classes.len() > 1 {
+        let tried: Vec<_> = classes.iter().map(full_name).collect();
+        lines.push(format!("Tried: {}.", tried.join(", ")));
+    }
+    lines.extend(generations.iter().map(where_it_searches));
+    lines.extend(generations.is_empty().then(|| without_languages.to_owned()));
+    let exception = Exception::new(lines.join("\n"));
+    let exception = if call.is_make { constructor_failure(exception, call) } else { exception };
+    Ok(exception.tagged(Tag::NoClass, quote(name)))
+}
+
+pub fn where_it_searches(worker: &Rc<Generation>) -> String {
+    let mut line = format!("Searched in {}", worker.language());
+    let paths: Vec<_> = worker.launch.paths.iter().map(|path| path.display().to_string()).collect();
+    if !paths.is_empty() {
+        line += &format!(" under {}", paths.join(", "));
+    }
+    if !worker.launch.skipped_paths.is_empty() {
+        line += &format!("; skipped {}", worker.launch.skipped_paths.join(", "));
+    }
+    line + "."
+}
+
+/// Adds the tag under which FitNesse's own server reports every `make` that it cannot begin.
+pub fn constructor_failure(exception: Exception, make: &Call) -> Exception {
+    exception
+        .tagged(Tag::CouldNotInvokeConstructor, format!("{}[{}]", quote(make.name), make.arity()))
+}
+
+fn no_constructor(make: &Call, class: &Class) -> Exception {
+    let found = class
+        .constructor
+        .as_ref()
+        .map(|constructor| format!(" It has {}.", method_summary(constructor)));
+    let (name, arity, found) = (&class.name, make.arity(), found.unwrap_or_default());
+    let exception = Exception::new(format!(
+        "Could not find constructor for {name} that takes {}.{found}",
+        counted(arity, "argument")
+    ));
+    constructor_failure(exception, make).tagged(Tag::NoConstructor, quote(make.name))
+}
+
+/// `classes` starts with the one that the call was addressed to.
+fn no_method_detail(lead: &str, method: &str, arity: usize, classes: &[Class]) -> String {
+    let mut lines =
+        vec![format!("{lead} {}[{arity}] in class {}.", quote(method), classes[0].name)];
+    let all = classes.iter().flat_map(|class| &class.methods);
+    let near = nearest(method, all.map(|known| (known.name.to_string(), method_summary(known))));
+    lines.extend(near.map(|near| format!("Did you mean {near}?")));
+    let listed: Vec<_> =
+        classes[0].methods.iter().take(MAX_LISTED_METHODS).map(method_summary).collect();
+    let more = if classes[0].methods.len() > listed.len() { ", …" } else { "" };
+    lines.push(format!(
+        "Available methods: {}{more}",
+        if listed.is_empty() { "none".into() } else { listed.join(", ") }
+    ));
+    if classes.len() > 1 {
+        let others: Vec<_> = classes[1..].iter().map(|class| &*class.name).collect();
+        lines.push(format!("Also searched: {}", others.join(", ")));
+    }
+    lines.join("\n")
+}
+
+/// A method's name with the counts of arguments that it takes, as in `add[1-2]`.
+pub fn method_summary(method: &Method) -> String {
+    let name = &method.name;
+    match method.arity {
+        None | Some((0, None)) => name.to_string(),
+        Some((least, None)) => format!("{name}[{least}+]"),
+        Some((least, Some(most))) if least == most => format!("{name}[{least}]"),
+        Some((least, Some(most))) => format!("{name}[{least}-{most}]"),
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A class's name without its package.
+pub fn last_part(name: &str) -> &str {
+    name.rsplit(['.', ':', '/']).next().unwrap_or_default()
+}
+
+pub fn class_suggestion<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<String> {
+    let candidates = known.map(|known| (last_part(known).to_owned(), known.to_owned()));
+    nearest(last_part(name), candidates).map(|near| format!("Did you mean {near}?"))
+}
+
+fn full_name(class: &ClassName) -> String {
+    if class.import.is_empty() {
+        quote(&class.name)
+    } else {
+        quote(format_args!("{}.{}", class.import, class.name))
+    }
+}
+
+/// The labels of the candidates whose names are most like `wanted`, however their words are spelled.
+fn nearest(wanted: &str, candidates: impl Iterator<Item = (String, String)>) -> Option<String> {
+    let plain = |name: &str| fold_name(&quote(name));
+    let wanted = plain(wanted);
+    let scored = candidates.map(|(name, label)| {
+        (strsim::normalized_damerau_levenshtein(&wanted, &plain(&name)), label)
+    });
+    let mut near: Vec<_> = scored.filter(|(similarity, _)| *similarity >= MIN_SIMILARITY).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+    near.dedup();
+    let labels: Vec<_> = near.into_iter().take(MAX_NEAR_NAMES).map(|(_, label)| label).collect();
+    (!labels.is_empty()).then(|| labels.join(" or "))
+}

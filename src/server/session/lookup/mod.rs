@@ -1,0 +1,23 @@
+//! Where a constructor or method is sought, under which names, and what to say if it is not there.
+
+mod built_in;
+mod call;
+mod conventions;
+mod explanation;
+mod route;
+mod router;
+pub mod spelling;
+mod symbol_syntax;
+#[cfg(test)]
+mod tests;
+
+pub use built_in::BuiltIn;
+pub use call::{Arguments, Call, Keep};
+pub use conventions::{Conventions, Native, fixture_exception, under_imports};
+pub use explanation::{
+    absence_in_brief, check_class_is_absent, class_suggestion, constructor_failure, counted,
+    explain_absence, last_part, method_summary, where_it_searches,
+};
+pub use route::{Route, Search, Stage, Subject};
+pub use router::Router;
+pub use symbol_syntax::{Piece, Syntax, first_piece, is_assignment};

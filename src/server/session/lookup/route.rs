@@ -1,0 +1,70 @@
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bridge_protocol::{ClassName, Place, Purpose};
+
+use super::built_in::BuiltIn;
+use super::call::Call;
+use crate::server::worker::{Generation, Object};
+
+/// All the places where a call's constructor or method may be, in the order to try them.
+pub struct Route {
+    pub stages: Vec<Stage>,
+    pub names: Arc<[String]>,
+    pub purpose: Purpose,
+    pub subject: Subject,
+    /// Under this, what is learned about the method is remembered.
+    pub key: u64,
+}
+
+/// As much of a route as can be searched in one go.
+pub enum Stage {
+    Worker(Rc<Generation>, Vec<Place>),
+    BuiltIn(BuiltIn),
+}
+
+/// What a call is addressed to.
+pub enum Subject {
+    /// None if there is no instance of that name; the libraries may still answer.
+    Instance(Option<Rc<Object>>),
+    Class(Rc<ClassSearch>),
+}
+
+/// What a name may mean, under certain imports.
+pub struct ClassSearch {
+    pub name: String,
+    pub classes: Arc<[ClassName]>,
+    /// For `Class.method`: the classes, and the method.
+    pub static_method: Option<(Arc<[ClassName]>, String)>,
+    /// The position of the language that last had it. Those before it have been asked already.
+    pub last_found_in: Cell<usize>,
+}
+
+/// A call, and how far along its route it has come.
+#[derive(Clone)]
+pub struct Search<'f> {
+    pub call: Call<'f>,
+    pub route: Rc<Route>,
+    position: usize,
+}
+
+impl<'f> Search<'f> {
+    pub fn new(call: Call<'f>, route: Rc<Route>) -> Self {
+        Search { call, route, position: 0 }
+    }
+
+    /// None at the end of the route.
+    pub fn stage(&self) -> Option<&Stage> {
+        self.route.stages.get(self.position)
+    }
+
+    pub fn advance(&mut self) {
+        self.position += 1;
+    }
+
+    /// Whether there is more to do if this stage finds nothing: another stage, or an explanation.
+    pub fn is_required(&self) -> bool {
+        self.route.purpose != Purpose::Optional || self.position + 1 < self.route.stages.len()
+    }
+}

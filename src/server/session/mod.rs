@@ -1,0 +1,524 @@
+//! Executes SLiM instructions.
+//!
+//! A call gets its route from `lookup`, is packed with those after it into a run by `plan`, and
+//! leaves its mark in `state`. Those three start no process: `Session` alone talks to the workers.
+
+mod batch;
+pub mod lookup;
+mod plan;
+mod results;
+mod settings;
+mod state;
+mod trace;
+
+use std::rc::Rc;
+
+use bridge_protocol::{
+    ArgumentsWanted, Described, FromWorker, Handle, Hello, Place, Question, RequestId, Returned,
+    SetSymbol, Surveyed, ToWorker, Type, Value,
+};
+use tracing::subscriber::DefaultGuard;
+
+pub use batch::refusal;
+pub use settings::{DEFAULT_MAX_RUN, Settings};
+pub use state::Workers;
+
+use super::value;
+use super::worker::{EndReason, Generation, Host, KnownTypes, Object, Pool, fingerprint};
+use crate::slim::{Exception, Instruction, Item, quote};
+use batch::Batch;
+use lookup::{Arguments, BuiltIn, Call, Keep, Route, Router, Search, Stage, Subject};
+use plan::{AtUse, Plan, PlannedStep, Planner, Substitution, as_item, literal_value};
+use state::{Library, Outcome, Recipe, State, Symbol, Symbols};
+
+/// Fixtures that execute instructions which execute instructions must come to an end.
+const MAX_NESTING: usize = 32;
+
+pub struct Session<'s> {
+    settings: &'s Settings,
+    pool: Pool,
+    state: State,
+    router: Router,
+    /// How many calls are being made in the middle of others.
+    nesting: usize,
+    _tracing: Option<DefaultGuard>,
+}
+
+/// A worker's reply, and what happened while we waited for it.
+struct Reply {
+    message: FromWorker,
+    asked: bool,
+    /// Ours to report, whatever the reply says: a failed conversion or a timeout.
+    overriding: Option<Exception>,
+}
+
+enum StepResult<'f> {
+    Done(Outcome),
+    NotFound(Search<'f>),
+}
+
+impl<'s> Session<'s> {
+    pub fn new(settings: &'s Settings, host: Host) -> Self {
+        let _tracing = settings.verbose.then(|| trace::trace_to(host.log.clone()));
+        let pool = Pool::new(&settings.languages, settings.workers.clone(), host);
+        let router = Router::new(settings.conventions);
+        Session { settings, pool, state: State::default(), router, nesting: 0, _tracing }
+    }
+
+    /// Executes one frame's instructions and gives the reply; none if the client left meanwhile.
+    /// All that the fixtures printed is in the log by then.
+    pub fn execute(&mut self, instructions: &[Item]) -> Option<String> {
+        let mut batch = Batch::new(instructions, self.settings);
+        self.pool.begin_frame();
+        while let Some(item) = batch.current().filter(|_| !self.pool.client_is_gone()) {
+            let outcome = Instruction::parse(item).and_then(|it| self.perform(it, &mut batch));
+            self.conclude(&mut batch, outcome);
+        }
+        self.pool.flush_output();
+        (!self.pool.client_is_gone()).then(|| batch.into_reply())
+    }
+
+    /// Has a worker load all its fixtures. Nothing if it lacks that feature.
+    pub fn survey(&mut self, worker: &Rc<Generation>) -> Result<Option<Surveyed>, Exception> {
+        if !self.pool.offers(worker, Hello::SURVEY)? {
+            return Ok(None);
+        }
+        match self.request(worker, |id| ToWorker::Survey { id })? {
+            FromWorker::Surveyed(surveyed) => Ok(Some(*surveyed)),
+            _ => Err(self.pool.reject(worker, "the wrong kind of reply to `survey`")),
+        }
+    }
+
+    /// The cause of an exception that came of no instruction.
+    pub fn cause_of(&mut self, exception: &Exception) -> String {
+        self.pool.report_death_while_loading().unwrap_or_else(|| exception.summary())
+    }
+
+    pub fn end(self, reason: EndReason) {
+        self.pool.shut_down(reason);
+    }
+
+    /// Gives the batch's current instruction its outcome, unless a worker's death overrules that.
+    fn conclude(&mut self, batch: &mut Batch, outcome: Outcome) {
+        let Some(item) = batch.current() else { return };
+        let outcome = self.pool.report_death(|| in_words(item, &self.state)).map_or(outcome, Err);
+        self.log_outcome(item, &outcome);
+        batch.conclude(outcome);
+    }
+
+    fn log_outcome(&mut self, instruction: &Item, outcome: &Outcome) {
+        if let Err(exception) = outcome
+            && !exception.trace().is_empty()
+        {
+            self.pool.log(&format!("{}\n{}", exception.summary(), exception.trace()));
+        }
+        tracing::debug!(
+            "{instruction} -> {}",
+            outcome.as_ref().map_or_else(|error| error.to_result().into(), value::text)
+        );
+    }
+
+    /// Executes the batch's current instruction, and any after it that share its run. Concludes all
+    /// but the last of those, and gives that one's outcome.
+    fn perform<'f>(&mut self, instruction: Instruction<'f>, batch: &mut Batch<'f>) -> Outcome {
+        match instruction {
+            Instruction::Import(path) => self.state.import(path),
+            Instruction::Assign { symbol, value } => {
+                self.state.set_symbol(symbol, Symbol::Plain(literal_value(value)))?
+            }
+            Instruction::Make { instance, class, arguments } => {
+                return self.make(Call::make(instance, class, arguments), batch);
+            }
+            Instruction::Call { instance, method, arguments, symbol } => {
+                self.remake_lost_libraries()?;
+                let call = Call::method(instance, method, arguments, symbol);
+                let receiver = self.state.instance(instance).cloned();
+                let route =
+                    self.router.route(&call, receiver, &self.state, self.pool.generations());
+                return self.follow(call, route, batch);
+            }
+        }
+        Ok("OK".into())
+    }
+
+    fn make<'f>(&mut self, make: Call<'f>, batch: &mut Batch<'f>) -> Outcome {
+        self.remake_lost_libraries()?;
+        if let Some(Symbol::Held(object)) = self.state.symbols().whole(make.name) {
+            if let Some(why) = object.generation.end.get() {
+                return Err(Exception::new(why));
+            }
+            return self.bind(&make, object.clone(), None);
+        }
+        let class = self.substitution().interpolate(make.name)?;
+        let (imports, workers) = (self.state.imports(), self.pool.generations());
+        let route = self.router.route_to_class(&make, &class, imports, workers);
+        self.follow(make, route, batch)
+    }
+
+    /// Goes along the route until the call is made. The outcome is as `perform` gives it.
+    fn follow<'f>(&mut self, call: Call<'f>, route: Route, batch: &mut Batch<'f>) -> Outcome {
+        let mut search = Search::new(call, route.into());
+        loop {
+            search = match search.stage() {
+                Some(Stage::Worker(worker, _)) => match self.run(&worker.clone(), search, batch) {
+                    StepResult::Done(outcome) => return outcome,
+                    StepResult::NotFound(search) => search,
+                },
+                Some(Stage::BuiltIn(method)) => return self.call_built_in(*method, &search.call),
+                None => {
+                    let (libraries, advice) =
+                        (self.state.libraries.clone(), &self.settings.without_languages);
+                    return Err(lookup::explain_absence(self, &libraries, &search, advice));
+                }
+            };
+            lookup::check_class_is_absent(self, &search)?;
+            search.advance();
+        }
+    }
+
+    /// Sends one run, concludes its steps until it ends, and gives the result of the last.
+    fn run<'f>(
+        &mut self,
+        worker: &Rc<Generation>,
+        first: Search<'f>,
+        batch: &mut Batch<'f>,
+    ) -> StepResult<'f> {
+        let planner = Planner::new(&self.state, &mut self.router, self.pool.generations(), worker);
+        let Plan { run, steps } = planner.plan(first, batch.followers());
+        if let Err(exception) = self.pool.send_run(worker, run) {
+            return StepResult::Done(Err(exception));
+        }
+        let planned = steps.len();
+        for (step, done) in steps.into_iter().zip(1..) {
+            match self.finish_step(worker, step) {
+                (StepResult::Done(outcome), false) if done < planned => {
+                    self.conclude(batch, outcome)
+                }
+                (last, _) => {
+                    batch.note_run(done, planned);
+                    return last;
+                }
+            }
+        }
+        unreachable!("a plan has at least its first step")
+    }
+
+    /// Also tells whether the run ends here, by the protocol's four rules, as the worker has decided.
+    fn finish_step<'f>(
+        &mut self,
+        worker: &Rc<Generation>,
+        step: PlannedStep<'f>,
+    ) -> (StepResult<'f>, bool) {
+        let Reply { message, asked, overriding } =
+            match self.await_reply(worker, step.id, Some(&step.search)) {
+                Ok(reply) => reply,
+                Err(exception) => return (StepResult::Done(Err(exception)), true),
+            };
+        let (outcome, ends_run) = match (message, overriding) {
+            (_, Some(exception)) => (Err(exception), true),
+            (FromWorker::Returned(returned), _) => (self.accept(&step, returned), false),
+            (FromWorker::Raised(raised), _) => {
+                let ends_run = raised.stop.is_some() || step.kept.is_some();
+                (Err(self.settings.conventions.exception(*raised)), ends_run)
+            }
+            (FromWorker::Missing(_), _) if step.search.is_required() => {
+                return (StepResult::NotFound(step.search), true);
+            }
+            (FromWorker::Missing(_), _) => (Err(lookup::absence_in_brief(&step.search)), false),
+            _ => (Err(self.pool.reject(worker, "the wrong kind of reply to a step")), true),
+        };
+        (StepResult::Done(outcome), ends_run || asked)
+    }
+
+    /// Puts a step's result where its call wants it.
+    fn accept(&mut self, step: &PlannedStep, returned: Returned) -> Outcome {
+        let Search { call, route, .. } = &step.search;
+        let Some(object) = &step.kept else {
+            return results::shape(route.purpose, call, returned.value);
+        };
+        let mut class_name = None;
+        if let Subject::Class(class) = &route.subject {
+            class.last_found_in.set(object.generation.position);
+            class_name = call.is_make.then_some(&*class.name);
+        }
+        if let Some(class) = returned.class.as_deref().or(class_name) {
+            object.class.get_or_init(|| class.to_owned());
+        }
+        match call.keep {
+            Keep::AsInstance => return self.bind(call, object.clone(), class_name),
+            Keep::InSymbol(name) => {
+                self.state.set_symbol(name, Symbol::of_result(object, &returned.value))?
+            }
+            Keep::In(_) | Keep::Nowhere => {}
+        }
+        Ok(returned.value)
+    }
+
+    /// Gives an object the name that `make` has for it. `class` is what it was constructed as.
+    fn bind(&mut self, make: &Call, object: Rc<Object>, class: Option<&str>) -> Outcome {
+        if self.settings.conventions.is_library(make.instance) {
+            let recipe = match (class, make.arguments) {
+                (Some(class), Arguments::Cells(cells)) if self.settings.workers.restart => {
+                    Some(self.state.recipe(class, cells.iter().map(literal_value).collect()))
+                }
+                _ => None,
+            };
+            self.state.add_library(Library { name: make.instance.to_owned(), object, recipe });
+        } else {
+            self.state.set_instance(make.instance, object);
+        }
+        Ok("OK".into())
+    }
+
+    fn call_built_in(&mut self, method: BuiltIn, call: &Call) -> Outcome {
+        let nothing = |()| Symbol::Plain(Value::Void);
+        let result = match (method, call.arguments) {
+            (BuiltIn::GetFixture, _) => Symbol::Held(self.state.actor()?),
+            (BuiltIn::PushFixture, _) => self.state.push_actor().map(nothing)?,
+            (BuiltIn::PopFixture, _) => self.state.pop_actor().map(nothing)?,
+            (BuiltIn::CloneSymbol, Arguments::Values(values)) => values[0].clone(),
+            (BuiltIn::CloneSymbol, Arguments::Cells(cells)) => {
+                self.substitution().as_symbol(&cells[0])?
+            }
+        };
+        let shown = match self.value_of(&result)? {
+            // Only a method that is declared to return a list sends one.
+            Value::List(items) => Value::Array(items),
+            value => value,
+        };
+        if let Keep::InSymbol(name) = call.keep {
+            self.state.set_symbol(name, result)?;
+        }
+        Ok(shown)
+    }
+
+    /// After a restart, makes each lost library again, once. One that fails keeps its place, so that
+    /// a call which reaches it says why it is gone.
+    fn remake_lost_libraries(&mut self) -> Result<(), Exception> {
+        while self.nesting == 0
+            && let Some((lost, recipe)) = self.state.take_recipe_of_lost_library()
+        {
+            let class = lost.class_name();
+            let object = self.remake(&recipe, lost.generation.position).map_err(|cause| {
+                self.pool.log(cause.trace());
+                Exception::new(format!(
+                    "The library {class} could not be made again in the fresh worker: {}",
+                    cause.summary()
+                ))
+            })?;
+            self.pool.log(&format!("slim-bridge: made the library {class} again in the fresh worker; its earlier state is lost"));
+            self.state.replace_library(&lost, object, recipe);
+        }
+        Ok(())
+    }
+
+    fn remake(&mut self, recipe: &Recipe, language: usize) -> Result<Rc<Object>, Exception> {
+        let mut substitution = self.substitution_of(recipe.symbols.clone());
+        let values = recipe.arguments.iter().map(|cell| substitution.as_symbol(&as_item(cell)?));
+        let values = values.collect::<Result<Vec<_>, _>>()?;
+        let workers = [self.pool.generations()[language].clone()];
+        let object = workers[0].reserve(Some(fingerprint(&recipe.class)));
+        let make = Call { is_make: true, ..Call::with_values(&recipe.class, &values, &object) };
+        let route = self.router.route_to_class(&make, &recipe.class, &recipe.imports, &workers);
+        self.nested(|session| session.follow(make, route, &mut Batch::default()))?;
+        Ok(object)
+    }
+
+    /// For a call that is made in the middle of another, and whose outcome does not go to the client.
+    fn nested(&mut self, call: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        if self.nesting == MAX_NESTING {
+            let message = format!("Fixtures called back more than {MAX_NESTING} levels deep");
+            return Err(Exception::new(message));
+        }
+        self.nesting += 1;
+        let outcome = call(self);
+        self.nesting -= 1;
+        outcome
+    }
+
+    fn substitution(&mut self) -> AtUse<'_> {
+        self.substitution_of(self.state.symbols().clone())
+    }
+
+    fn substitution_of(&mut self, symbols: Rc<Symbols>) -> AtUse<'_> {
+        let Settings { conventions, workers, .. } = self.settings;
+        AtUse::new(symbols, self, conventions.symbol_syntax(), workers.max_message_bytes)
+    }
+
+    /// Sends a request that is not a run, and gives the reply unless that is an exception.
+    fn request(
+        &mut self,
+        worker: &Rc<Generation>,
+        message: impl FnOnce(RequestId) -> ToWorker,
+    ) -> Result<FromWorker, Exception> {
+        let id = worker.next_id();
+        self.pool.send(worker, &message(id))?;
+        match self.await_reply(worker, id, None)? {
+            Reply { overriding: Some(exception), .. } => Err(exception),
+            Reply { message: FromWorker::Raised(raised), .. } => {
+                Err(self.settings.conventions.exception(*raised))
+            }
+            Reply { message, .. } => Ok(message),
+        }
+    }
+
+    /// Answers the worker's questions until it replies to `id`.
+    fn await_reply(
+        &mut self,
+        worker: &Rc<Generation>,
+        id: RequestId,
+        search: Option<&Search>,
+    ) -> Result<Reply, Exception> {
+        let (mut asked, mut overriding) = (false, None);
+        loop {
+            let question = match self.pool.receive(worker, id)? {
+                FromWorker::Ask(question) => *question,
+                message => {
+                    let overriding = self.pool.timeout(worker, &message).or(overriding);
+                    return Ok(Reply { message, asked, overriding });
+                }
+            };
+            asked = true;
+            let answer = match (question, search) {
+                (Question::Arguments(wanted), Some(search)) => self
+                    .arguments_for(worker, search, &wanted)
+                    .inspect_err(|exception| overriding = Some(exception.clone())),
+                (question, _) => self.answer(worker, question),
+            };
+            let response = answer
+                .map_or_else(|exception| ToWorker::Refusal(exception.summary()), ToWorker::Answer);
+            self.pool.send(worker, &response)?;
+        }
+    }
+
+    /// Answers a worker that has found the method, and remembers its types for next time.
+    fn arguments_for(
+        &mut self,
+        worker: &Rc<Generation>,
+        Search { call, route, .. }: &Search,
+        wanted: &ArgumentsWanted,
+    ) -> Outcome {
+        if wanted.parameters.len() != call.arity() {
+            let fault = "a signature that has not one parameter for each argument";
+            return Err(self.pool.reject(worker, fault));
+        }
+        let types = wanted.parameters.iter().map(|(_, wanted)| wanted.clone()).collect();
+        worker.remember_types(route.key, KnownTypes { signature: wanted.signature, types });
+        let conventions = self.settings.conventions;
+        plan::arguments_as_asked(conventions, self.substitution().for_worker(worker), call, wanted)
+            .map(Value::Array)
+    }
+
+    /// Answers a fixture that uses the session while it runs.
+    fn answer(&mut self, worker: &Rc<Generation>, question: Question) -> Outcome {
+        let conventions = self.settings.conventions;
+        let pass = |session: &mut Self, symbol: Option<Symbol>| match symbol {
+            Some(symbol) => session.substitution().for_worker(worker).pass(&symbol),
+            None => Ok(Value::Null),
+        };
+        let answer = match question {
+            Question::Arguments(_) => {
+                return Err(self.pool.reject(worker, "a question about arguments outside a step"));
+            }
+            Question::GetSymbol(name) => pass(self, self.state.symbols().get(&name).cloned())?,
+            Question::Instance(name) => {
+                pass(self, self.state.instance(&name).cloned().map(Symbol::Held))?
+            }
+            Question::SetSymbol(assignment) => self.set_symbol(worker, assignment)?,
+            Question::Substitute(text) => {
+                self.substitution().for_worker(worker).substitute(&as_item(&text)?)?
+            }
+            Question::Convert(value, wanted) => {
+                return plan::convert(conventions, value, &wanted)
+                    .map_err(|error| Exception::new(error.to_string()));
+            }
+            Question::Render(mut value) => {
+                self.show_references(worker, &mut value)?;
+                value::text(&value).into_owned().into()
+            }
+            Question::Imports(()) => {
+                let imports = conventions.import_order(self.state.imports());
+                Value::Array(imports.into_iter().map(Value::from).collect())
+            }
+            Question::Execute(words) => self.execute_for_fixture(&words)?,
+        };
+        value::convert(&answer, &Type::Any).map_err(|error| Exception::new(error.to_string()))
+    }
+
+    fn set_symbol(&mut self, worker: &Rc<Generation>, assignment: SetSymbol) -> Outcome {
+        let symbol = match assignment.handle {
+            None => Symbol::Plain(assignment.value),
+            Some(handle @ ..0) => {
+                let (generation, class) = (worker.clone(), assignment.class.unwrap_or_default());
+                let class = class.0.into();
+                Symbol::Held(Rc::new(Object { generation, handle, class, made_as: None }))
+            }
+            Some(_) => {
+                return Err(self.pool.reject(worker, "a handle of its own that is not negative"));
+            }
+        };
+        self.state.set_symbol(&assignment.name, symbol).map(|()| Value::Null)
+    }
+
+    fn execute_for_fixture(&mut self, words: &[Value]) -> Outcome {
+        let words: Vec<_> = words.iter().map(results::as_text_and_lists).collect();
+        let words = words.iter().map(as_item).collect::<Result<Box<_>, _>>()?;
+        let outcome = Instruction::from_words(&words).map(|instruction| {
+            self.nested(|session| session.perform(instruction, &mut Batch::default()))
+        });
+        let item = Item::List(words);
+        let outcome = outcome.unwrap_or_else(|| Err(Exception::malformed(&item)));
+        self.log_outcome(&item, &outcome);
+        outcome
+    }
+}
+
+impl Workers for Session<'_> {
+    fn generations(&self) -> &[Rc<Generation>] {
+        self.pool.generations()
+    }
+
+    fn describe(&mut self, worker: &Rc<Generation>, place: Place) -> Result<Described, Exception> {
+        match self.request(worker, |id| ToWorker::Describe { id, place })? {
+            FromWorker::Described(described) => Ok(*described),
+            _ => Err(self.pool.reject(worker, "the wrong kind of reply to `describe`")),
+        }
+    }
+
+    fn show(&mut self, worker: &Rc<Generation>, handle: Handle, items: bool) -> Outcome {
+        match self.request(worker, |id| ToWorker::Show { id, handle, items })? {
+            FromWorker::Returned(returned) => Ok(returned.value),
+            _ => Err(self.pool.reject(worker, "the wrong kind of reply to `show`")),
+        }
+    }
+
+    fn call(
+        &mut self,
+        object: &Rc<Object>,
+        method: &str,
+        arguments: &[Symbol],
+    ) -> Result<(Value, Symbol), Exception> {
+        let result = object.generation.reserve(None);
+        let call = Call::with_values(method, arguments, &result);
+        let route = self.router.route_to_member(&call, object);
+        let value = self.nested(|session| session.follow(call, route, &mut Batch::default()))?;
+        let symbol = Symbol::of_result(&result, &value);
+        Ok((value, symbol))
+    }
+
+    fn log(&mut self, line: &str) {
+        self.pool.log(line);
+    }
+}
+
+/// An instruction, for the message that blames a worker's death on it.
+fn in_words(item: &Item, state: &State) -> String {
+    match Instruction::parse(item) {
+        Ok(Instruction::Call { instance, method, .. }) => match state.instance(instance) {
+            Some(object) => format!("the call of {} on {}", quote(method), object.class_name()),
+            None => format!("the call of {}", quote(method)),
+        },
+        Ok(Instruction::Make { class, .. }) => format!("the construction of {}", quote(class)),
+        _ => quote(item),
+    }
+}

@@ -1,0 +1,154 @@
+//! Turns a call's cells into a method's arguments.
+
+use bridge_protocol::{ArgumentsWanted, Type, Value};
+use serde::Serialize;
+
+use super::substitution::{AtUse, InAdvance, Obstacle, Substitution, literal_value};
+use crate::server::session::lookup::{Arguments, Call, Conventions, constructor_failure};
+use crate::server::session::state::Symbols;
+use crate::server::value::{self, ConversionError};
+use crate::slim::{Exception, Item, Tag};
+
+/// An argument in a run. A copy of a large table would take many times the memory of its frame.
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Argument<'f> {
+    Verbatim(&'f Item<'f>),
+    Converted(Value),
+}
+
+impl Default for Argument<'_> {
+    fn default() -> Self {
+        Argument::Converted(Value::Null)
+    }
+}
+
+impl Argument<'_> {
+    pub fn is_simple(&self) -> bool {
+        match self {
+            Argument::Verbatim(_) => true,
+            Argument::Converted(value) => value.is_simple(),
+        }
+    }
+}
+
+fn substitutes(symbols: &Symbols, call: &Call) -> bool {
+    call.is_make || symbols.apply_to(call.instance, call.name)
+}
+
+/// Whether a parameter of that type takes the cell just as it stands.
+fn is_verbatim(conventions: &dyn Conventions, cell: &Item, wanted: &Type) -> bool {
+    let all = |cells: &[Item], wanted| cells.iter().all(|it| is_verbatim(conventions, it, wanted));
+    match (cell, wanted) {
+        (Item::Text(text), Type::Any | Type::Text) => {
+            !text.contains('$') && conventions.read_argument(text).is_none()
+        }
+        (Item::List(cells), Type::Any) => all(cells, wanted),
+        (Item::List(cells), Type::List(inner)) => all(cells, inner),
+        _ => false,
+    }
+}
+
+/// The arguments for the types that the method had last time, or for none.
+pub fn arguments_in_advance<'f>(
+    conventions: &dyn Conventions,
+    substitution: &mut InAdvance,
+    call: &Call<'f>,
+    types: &[Type],
+) -> Result<Vec<Argument<'f>>, Obstacle> {
+    let cells = match call.arguments {
+        Arguments::Cells(cells) => cells,
+        Arguments::Values([]) => &[],
+        Arguments::Values(_) => return Err(Obstacle::NeedsAsking),
+    };
+    let substitutes = substitutes(substitution.symbols, call);
+    let mut arguments = Vec::with_capacity(cells.len());
+    for (position, cell) in cells.iter().enumerate() {
+        let wanted = types.get(position).unwrap_or(&Type::Any);
+        if is_verbatim(conventions, cell, wanted) {
+            arguments.push(Argument::Verbatim(cell));
+            continue;
+        }
+        let converted = match cell {
+            Item::Text(text) if !substitutes || !text.contains('$') => {
+                parse(conventions, text, wanted)
+            }
+            _ if !substitutes => convert(conventions, literal_value(cell), wanted),
+            _ if let Some(reference) = substitution.reference(cell) => Ok(reference),
+            _ => convert(conventions, substitution.substitute(cell)?, wanted),
+        };
+        arguments.push(Argument::Converted(converted.map_err(|_| Obstacle::NeedsAsking)?));
+    }
+    Ok(arguments)
+}
+
+/// Stand-ins for arguments that the worker will ask for. Objects go as they are, so that it can
+/// say whether they fit.
+pub fn placeholders(substitution: &InAdvance, call: &Call) -> Vec<Argument<'static>> {
+    let substitutes = substitutes(substitution.symbols, call);
+    let reference = |position| match call.arguments {
+        Arguments::Cells(cells) => substitution.reference(&cells[position]).filter(|_| substitutes),
+        Arguments::Values(values) => substitution.reference_to(&values[position]),
+    };
+    (0..call.arity()).map(|at| Argument::Converted(reference(at).unwrap_or_default())).collect()
+}
+
+/// The arguments for a worker that has found the method, and named one parameter for each.
+pub fn arguments_as_asked(
+    conventions: &dyn Conventions,
+    mut substitution: AtUse,
+    call: &Call,
+    wanted: &ArgumentsWanted,
+) -> Result<Vec<Value>, Exception> {
+    let substitutes = substitutes(&substitution.symbols, call);
+    let mut arguments = Vec::new();
+    for (position, (name, declared)) in wanted.parameters.iter().enumerate() {
+        substitution.by_reference = !wanted.unfit.contains(&position);
+        let substituted = match call.arguments {
+            Arguments::Values(values) => substitution.pass(&values[position])?,
+            Arguments::Cells(cells) if !substitutes => literal_value(&cells[position]),
+            Arguments::Cells(cells) => {
+                // The worker has judged only an object that is the whole argument.
+                let cell = &cells[position];
+                if cell.as_text().and_then(|text| substitution.symbols.whole(text)).is_none() {
+                    substitution.by_reference = value::takes_objects(declared);
+                }
+                substitution.substitute(cell)?
+            }
+        };
+        arguments.push(convert(conventions, substituted, declared).map_err(|error| {
+            let (type_name, method) = (value::type_name(declared), &wanted.method);
+            let message =
+                format!("{error}\nIt was meant for parameter {name} ({type_name}) of {method}.");
+            match error.missing_converter() {
+                _ if call.is_make => constructor_failure(Exception::new(message), call),
+                Some(class) => Exception::new(message).tagged(Tag::NoConverter, class),
+                None => Exception::new(message),
+            }
+        })?);
+    }
+    Ok(arguments)
+}
+
+fn parse(
+    conventions: &dyn Conventions,
+    text: &str,
+    wanted: &Type,
+) -> Result<Value, ConversionError> {
+    match conventions.read_argument(text) {
+        Some(read) => value::convert(&read, wanted),
+        None => value::parse(text, wanted),
+    }
+}
+
+pub fn convert(
+    conventions: &dyn Conventions,
+    substituted: Value,
+    wanted: &Type,
+) -> Result<Value, ConversionError> {
+    match substituted {
+        Value::Text(text) => parse(conventions, &text, wanted),
+        _ if *wanted == Type::Any && substituted.is_simple() => Ok(substituted),
+        _ => value::convert(&substituted, wanted),
+    }
+}

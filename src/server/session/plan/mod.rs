@@ -1,0 +1,12 @@
+//! From calls to the runs that a worker gets: their steps, and their arguments with symbols replaced.
+
+mod arguments;
+mod expression;
+mod planner;
+mod substitution;
+#[cfg(test)]
+mod tests;
+
+pub use arguments::{arguments_as_asked, convert};
+pub use planner::{Plan, PlannedStep, Planner};
+pub use substitution::{AtUse, Substitution, as_item, literal_value};

@@ -1,0 +1,41 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::server::languages::{self, Selection};
+use crate::server::session::Settings;
+use crate::server::worker::{DEFAULT_MESSAGE_BYTES, Options};
+
+/// The port that means stdin and stdout.
+pub const PIPES: u16 = 1;
+
+pub const DEFAULT_FRAME_BYTES: usize = DEFAULT_MESSAGE_BYTES;
+
+/// A server, whichever mode's flags described it.
+#[derive(Default)]
+pub struct Config {
+    pub languages: Selection,
+    /// A name or an address; none for loopback.
+    pub host: Option<String>,
+    pub port: u16,
+    pub keeps_listening: bool,
+    pub max_sessions: usize,
+    pub max_frame_bytes: usize,
+    pub max_run: usize,
+    pub time_limit: Option<Duration>,
+    pub restart_workers: bool,
+    pub verbose: bool,
+    pub record: Option<PathBuf>,
+}
+
+impl Config {
+    pub fn session_settings(&self) -> Result<Settings, languages::Error> {
+        let workers = Options {
+            time_limit: self.time_limit.filter(|limit| !limit.is_zero()),
+            max_message_bytes: self.max_frame_bytes.max(DEFAULT_MESSAGE_BYTES),
+            terminal: false,
+            restart: self.restart_workers,
+        };
+        let (max_run, verbose) = (self.max_run, self.verbose);
+        Ok(Settings { workers, max_run, verbose, ..self.languages.settings()? })
+    }
+}

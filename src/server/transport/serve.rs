@@ -1,0 +1,34 @@
+use std::sync::Arc;
+
+use super::config::{Config, PIPES};
+use super::conversation::Service;
+use super::error::Error;
+use super::recording::Recorder;
+use super::tunnel::Tunnel;
+use super::{daemon, pipe, tcp};
+use crate::process::{Log, PlainOutput, Stream, signals};
+
+/// Serves one session or, if the server is to keep listening, never returns.
+pub fn serve(config: &Config) -> Result<(), Error> {
+    let on_pipes = config.port == PIPES;
+    let log: Arc<dyn Log> = if on_pipes { Arc::new(Tunnel) } else { Arc::new(PlainOutput) };
+    signals::end_children_on_termination()?;
+    let service = Service {
+        session: config.session_settings()?,
+        max_frame_bytes: config.max_frame_bytes,
+        log,
+        recorder: config.record.clone().map(Recorder::new).transpose()?,
+    };
+    if on_pipes {
+        return pipe::serve_pipes(&service);
+    }
+    let listener = tcp::listen(config.host.as_deref(), config.port)?;
+    if config.keeps_listening || config.port == 0 {
+        let notice = format!("slim-bridge: listening on {}\n", listener.local_addr()?);
+        service.log.write(Stream::Stdout, notice.as_bytes());
+    }
+    if config.keeps_listening {
+        daemon::serve_forever(&service, &listener, config.max_sessions);
+    }
+    tcp::serve_one_connection(&service, listener)
+}

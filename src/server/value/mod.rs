@@ -1,0 +1,23 @@
+//! Values and their converters: the text of a cell to an argument, and a result to text.
+//!
+//! Nothing here does I/O or knows of SLiM's instructions, symbols or workers.
+
+mod argument;
+mod calendar;
+mod display;
+mod double;
+mod error;
+mod expression;
+mod hash_table;
+mod list;
+mod number;
+#[cfg(test)]
+mod tests;
+mod types;
+
+pub use argument::{convert, parse};
+pub use display::{sorted, text};
+pub use error::ConversionError;
+pub use expression::{ExpressionError, Scope, evaluate};
+pub use hash_table::{outer_tables, parse_hash_table};
+pub use types::{takes_objects, type_name};

@@ -1,0 +1,207 @@
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write, pipe};
+use std::os::fd::{AsFd, OwnedFd};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use bridge_protocol::{
+    BELL_FD, FromWorker, HEADER_BYTES, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, ToWorker,
+    decode, encode, frame_length,
+};
+use command_fds::{CommandFdExt, FdMapping};
+use nix::poll::{PollFd, PollFlags};
+use serde::Serialize;
+
+use super::failure::Failure;
+use crate::process::Spinner;
+use crate::process::poll::{readable, set_nonblocking, shows, wait_for};
+
+/// Buffers larger than this are given back after use.
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// How often replies are collected while waiting for the bell.
+const COLLECT_INTERVAL: Duration = Duration::from_millis(2);
+
+/// A worker writes a message in one go, so one that stops half way will never be whole.
+const STALL_LIMIT: Duration = Duration::from_secs(3);
+
+/// The pipes of the worker protocol. Nothing here blocks but `wait`, and that briefly.
+pub struct Channel {
+    requests: Option<PipeWriter>,
+    replies: PipeReader,
+    bell: PipeReader,
+    max_message_bytes: usize,
+    outbox: Vec<u8>,
+    written: usize,
+    /// `inbox[taken..filled]` has arrived and is not yet decoded.
+    inbox: Vec<u8>,
+    taken: usize,
+    filled: usize,
+    last_arrival: Instant,
+    awaiting_bell: bool,
+    closed: bool,
+    spinner: Spinner,
+}
+
+impl Channel {
+    /// Opens a channel to the program that the command will start.
+    pub fn attach(command: &mut Command, max_message_bytes: usize) -> io::Result<Self> {
+        let (their_requests, requests) = pipe()?;
+        let (replies, their_replies) = pipe()?;
+        let (bell, their_bell) = pipe()?;
+        let theirs: [(OwnedFd, _); _] = [
+            (their_requests.into(), REQUEST_FD),
+            (their_replies.into(), REPLY_FD),
+            (their_bell.into(), BELL_FD),
+        ];
+        command
+            .env(MAX_MESSAGE_VARIABLE, max_message_bytes.to_string())
+            .fd_mappings(
+                theirs.map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd }).into(),
+            )
+            .map_err(io::Error::other)?;
+        set_nonblocking(&requests)?;
+        set_nonblocking(&replies)?;
+        set_nonblocking(&bell)?;
+        Ok(Channel {
+            requests: Some(requests),
+            replies,
+            bell,
+            max_message_bytes,
+            outbox: Vec::new(),
+            written: 0,
+            inbox: vec![0; BUFFER_BYTES],
+            taken: 0,
+            filled: 0,
+            last_arrival: Instant::now(),
+            awaiting_bell: false,
+            closed: false,
+            spinner: Spinner::default(),
+        })
+    }
+
+    pub fn queue(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
+        // The last run's ring is still in the pipe if all its replies came while we spun.
+        self.has_rung();
+        self.awaiting_bell = matches!(message, ToWorker::Run(run) if run.ring);
+        encode(message, &mut self.outbox).map_err(|error| io::Error::other(error).into())
+    }
+
+    /// Writes what the pipe will take, and tells whether that was all.
+    pub fn write_queued(&mut self) -> Result<bool, Failure> {
+        let Some(requests) = &mut self.requests else { return Err(Failure::ClosedChannel) };
+        match requests.write(&self.outbox[self.written..]) {
+            Ok(count) => self.written += count,
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => self.closed = true,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            Err(error) => return Err(error.into()),
+        }
+        let done = self.written == self.outbox.len();
+        if done {
+            self.written = 0;
+            self.outbox.clear();
+            self.outbox.shrink_to(BUFFER_BYTES);
+        } else if self.has_reply() {
+            return Err(Failure::Protocol("a reply that nobody asked for".into()));
+        }
+        Ok(done)
+    }
+
+    pub fn close_requests(&mut self) {
+        self.requests = None;
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    pub fn is_mid_message(&self) -> bool {
+        self.taken < self.filled
+    }
+
+    /// Whether a whole message is waiting to be taken.
+    pub fn has_reply(&self) -> bool {
+        matches!(self.next_message_bytes(), Ok(Some(bytes)) if self.taken + bytes <= self.filled)
+    }
+
+    pub fn take_message(&mut self) -> Result<Option<FromWorker>, Failure> {
+        let Some(bytes) =
+            self.next_message_bytes()?.filter(|bytes| self.taken + bytes <= self.filled)
+        else {
+            return Ok(None);
+        };
+        let message = decode(&self.inbox[self.taken + HEADER_BYTES..self.taken + bytes])?;
+        self.taken += bytes;
+        if self.taken == self.filled {
+            (self.taken, self.filled) = (0, 0);
+            if self.inbox.len() > BUFFER_BYTES {
+                self.inbox = vec![0; BUFFER_BYTES];
+            }
+        }
+        Ok(Some(message))
+    }
+
+    /// Waits at most `timeout` for room to write or bytes to read, and tells whether bytes came.
+    pub fn wait(&mut self, timeout: Duration) -> Result<bool, Failure> {
+        if let Some(requests) = self.requests.as_ref().filter(|_| !self.outbox.is_empty()) {
+            let writable = PollFd::new(requests.as_fd(), PollFlags::POLLOUT);
+            wait_for(&mut [writable, readable(self.replies.as_fd())], Some(timeout))?;
+        } else if self.spinner.spin(|| shows(&self.replies, PollFlags::POLLIN)) {
+            // Replies are taken as they come, while the worker goes on with the run.
+        } else if self.awaiting_bell {
+            wait_for(&mut [readable(self.bell.as_fd())], Some(COLLECT_INTERVAL))?;
+            self.has_rung();
+        } else {
+            wait_for(&mut [readable(self.replies.as_fd())], Some(timeout))?;
+        }
+        let progressed = self.read_available()?;
+        if !progressed && self.is_mid_message() && self.last_arrival.elapsed() > STALL_LIMIT {
+            return Err(Failure::Protocol("a truncated message".into()));
+        }
+        Ok(progressed)
+    }
+
+    pub fn has_rung(&mut self) -> bool {
+        self.awaiting_bell = self.awaiting_bell && self.bell.read(&mut [0; 64]).is_err();
+        !self.awaiting_bell
+    }
+
+    /// Reads what has arrived, and tells whether there was any.
+    pub fn read_available(&mut self) -> Result<bool, Failure> {
+        self.make_room()?;
+        match self.replies.read(&mut self.inbox[self.filled..]) {
+            Ok(0) => self.closed = true,
+            Ok(count) => {
+                self.filled += count;
+                self.last_arrival = Instant::now();
+                return Ok(true);
+            }
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(false)
+    }
+
+    /// The size of the next message with its header, once that header has arrived.
+    fn next_message_bytes(&self) -> Result<Option<usize>, Failure> {
+        let Some(header) = self.inbox[self.taken..self.filled].first_chunk() else {
+            return Ok(None);
+        };
+        Ok(Some(HEADER_BYTES + frame_length(*header, self.max_message_bytes)?))
+    }
+
+    fn make_room(&mut self) -> Result<(), Failure> {
+        let needed =
+            self.next_message_bytes()?.unwrap_or_default().max(self.filled - self.taken + 1);
+        if needed > self.inbox.len() {
+            // Fresh zeroed memory costs nothing until it is written to.
+            let mut larger = vec![0; needed];
+            larger[..self.filled - self.taken]
+                .copy_from_slice(&self.inbox[self.taken..self.filled]);
+            self.inbox = larger;
+        } else if self.taken > 0 {
+            self.inbox.copy_within(self.taken..self.filled, 0);
+        }
+        (self.taken, self.filled) = (0, self.filled - self.taken);
+        Ok(())
+    }
+}

@@ -1,0 +1,18 @@
+//! SLiM itself: frames, the nested lists of text in them, instructions and exceptions.
+
+mod decode;
+mod encode;
+mod exception;
+mod frame;
+mod instruction;
+mod length;
+mod markers;
+#[cfg(test)]
+mod tests;
+
+pub use decode::{DecodeError, Item, decode};
+pub use encode::ListWriter;
+pub use exception::{Exception, Form, quote};
+pub use frame::{GREETING, ReadError, read_frame, write_frame};
+pub use instruction::{Instruction, id_of};
+pub use markers::{Tag, misreading_of_item, misreading_of_result};

@@ -1,0 +1,9 @@
+//! The commands for people.
+
+pub mod check_worker;
+pub mod init;
+pub mod inspect;
+mod output;
+pub mod replay;
+
+pub use output::print;
