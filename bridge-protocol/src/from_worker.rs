@@ -18,13 +18,15 @@ pub enum FromWorker {
     Described(Box<Described>),
     Surveyed(Box<Surveyed>),
     Ask(Box<Question>),
+    /// Releasing an object raised this. It replies to nothing.
+    CleanUpFailed(Box<Raised>),
 }
 
 impl FromWorker {
     /// The step or request that this message replies to.
     pub fn id(&self) -> Option<RequestId> {
         match self {
-            FromWorker::Hello(_) | FromWorker::Ask(_) => None,
+            FromWorker::Hello(_) | FromWorker::Ask(_) | FromWorker::CleanUpFailed(_) => None,
             FromWorker::Returned(returned) => Some(returned.id),
             FromWorker::Missing(id) => Some(*id),
             FromWorker::Raised(raised) => Some(raised.id),
@@ -115,6 +117,8 @@ pub struct Surveyed {
 #[serde(rename_all = "snake_case")]
 pub enum Question {
     Arguments(ArgumentsWanted),
+    /// The names that an object offers, as a row of a query.
+    Columns(Vec<Text>),
     GetSymbol(Text),
     SetSymbol(SetSymbol),
     Substitute(Value),

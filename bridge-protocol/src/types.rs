@@ -18,13 +18,17 @@ pub enum Type {
     Date,
     Time,
     Datetime,
-    /// The enum's name and its members' names.
-    Enum(Text, Vec<Text>),
+    /// It arrives as microseconds.
+    Duration,
+    /// The enum's name, its members' names and, if a cell may give those instead, their values.
+    Enum(Text, Vec<Text>, #[serde(default, skip_serializing_if = "Vec::is_empty")] Vec<Text>),
     Optional(Box<Type>),
     List(Box<Type>),
     Set(Box<Type>),
     Tuple(Vec<Type>),
     Map(Box<Type>, Box<Type>),
+    /// A map with a type for each key: its name, its fields, and whether it takes other keys too.
+    Record(Text, Vec<(Text, Type)>, bool),
     Union(Vec<Type>),
     /// A class that has no converter, so that only a symbol can supply the argument.
     Object(Text),

@@ -23,6 +23,8 @@ pub enum Value {
     Map(Vec<(Value, Value)>),
     /// The digits of an integer that does not fit `Int`.
     BigInteger(String),
+    /// A decimal as its language writes it, perhaps with an exponent.
+    Decimal(String),
     Ref(Handle),
     /// A value from which the worker builds the type that it gave this tag.
     Wrapped(u64, Box<Value>),
@@ -79,6 +81,7 @@ impl From<String> for Value {
 enum Tag {
     Map,
     Integer,
+    Decimal,
     Ref,
     Wrapped,
     Void,
@@ -109,6 +112,7 @@ impl Serialize for Value {
             Value::Array(items) => items.serialize(serializer),
             Value::Map(entries) => tagged(serializer, Tag::Map, entries),
             Value::BigInteger(digits) => tagged(serializer, Tag::Integer, digits),
+            Value::Decimal(digits) => tagged(serializer, Tag::Decimal, digits),
             Value::Ref(handle) => tagged(serializer, Tag::Ref, handle),
             Value::Wrapped(tag, inner) => tagged(serializer, Tag::Wrapped, &(tag, inner)),
             Value::Void => tagged(serializer, Tag::Void, &()),
@@ -172,6 +176,7 @@ impl<'de> de::Visitor<'de> for ValueVisitor {
         let value = match map.next_key()?.ok_or_else(not_tagged)? {
             Tag::Map => Value::Map(map.next_value()?),
             Tag::Integer => Value::BigInteger(map.next_value::<Text>()?.0),
+            Tag::Decimal => Value::Decimal(map.next_value::<Text>()?.0),
             Tag::Ref => Value::Ref(map.next_value()?),
             Tag::Wrapped => map.next_value().map(|(tag, inner)| Value::Wrapped(tag, inner))?,
             Tag::Void => map.next_value().map(|()| Value::Void)?,

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
 use super::languages::Languages;
 use crate::server::session::DEFAULT_MAX_RUN;
 use crate::server::transport::{Config, DEFAULT_FRAME_BYTES, PIPES};
+use crate::server::value::DateOrder;
 
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const MAX_FRAME_BYTES: u64 = 1 << 30;
@@ -24,6 +25,9 @@ pub struct Flags {
     /// Log each instruction and its result
     #[arg(short)]
     verbose: bool,
+    /// Read a date such as 10-02-2020 with the day first, or with the month first
+    #[arg(long, value_name = "ORDER", ignore_case = true, value_parser = date_order())]
+    date_order: Option<DateOrder>,
     /// Keep listening, with fresh workers for each connection
     #[arg(short)]
     daemon: bool,
@@ -81,6 +85,7 @@ impl Flags {
             host: Some(self.bind_address.to_string()),
             port: self.port,
             keeps_listening: self.daemon,
+            date_order: self.date_order,
             time_limit: self.time_limit,
             verbose: self.verbose,
             max_frame_bytes: self.max_frame_bytes,
@@ -100,4 +105,11 @@ pub fn frame_bytes() -> RangedU64ValueParser<usize> {
 
 fn positive() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..)
+}
+
+fn date_order() -> impl TypedValueParser<Value = DateOrder> {
+    PossibleValuesParser::new(["dmy", "mdy"]).map(|order| match order.starts_with(['d', 'D']) {
+        true => DateOrder::DayFirst,
+        false => DateOrder::MonthFirst,
+    })
 }

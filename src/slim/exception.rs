@@ -110,6 +110,12 @@ impl Exception {
         self
     }
 
+    /// Changes the message and the trace.
+    pub fn map_text(mut self, change: impl Fn(String) -> String) -> Self {
+        (self.0.message, self.0.trace) = (change(self.0.message), change(self.0.trace));
+        self
+    }
+
     pub fn stop(&self) -> Option<Stop> {
         self.0.stop
     }

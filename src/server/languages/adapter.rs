@@ -22,7 +22,7 @@ pub struct Adapter {
     pub program: Program,
     /// The interpreter to seek on `PATH`, unless `find_interpreter` has a better one.
     pub interpreter: &'static str,
-    pub find_interpreter: fn(Variables) -> Option<Interpreter>,
+    pub find_interpreter: fn(Variables, fixture_paths: &[PathBuf]) -> Option<Interpreter>,
     pub environment: &'static [(&'static str, &'static str)],
     /// What to do if the worker cannot be run.
     pub remedy: &'static str,

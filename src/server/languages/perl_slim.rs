@@ -47,14 +47,6 @@ impl Conventions for PerlSlim {
         ]
     }
 
-    fn is_static_call(&self, _name: &str) -> bool {
-        false
-    }
-
-    fn has_last_resort(&self) -> bool {
-        false
-    }
-
     /// A table of keys and values becomes a map, even amid other text.
     fn read_argument(&self, text: &str) -> Option<Value> {
         let [table] = &outer_tables(text)[..] else { return None };

@@ -1,6 +1,7 @@
 //! From the languages that a user asked for to the commands that start their workers.
 
 use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 use std::{env, io, path};
 
 use super::adapter::{Adapter, Interpreter, Mode, Program};
@@ -141,7 +142,7 @@ impl Selection {
             _ => None,
         });
         let (paths, skipped_paths) = paths::usable(lists, adapter.archives);
-        let (interpreter, reason) = self.interpreter(adapter);
+        let (interpreter, reason) = self.interpreter(adapter, &paths);
         let mut command = match adapter.program {
             Program::BuiltIn(_) => {
                 let binary = env::current_exe().map_err(Error::OwnFile)?;
@@ -174,12 +175,12 @@ impl Selection {
         Ok(Choice { launch, interpreter, reason })
     }
 
-    fn interpreter(&self, adapter: &Adapter) -> Interpreter {
+    fn interpreter(&self, adapter: &Adapter, paths: &[PathBuf]) -> Interpreter {
         match self.interpreters.iter().rfind(|(other, _)| other.key == adapter.key) {
             Some((_, given)) => (given.clone(), format!("from --{}-command", adapter.key).into()),
-            None => (adapter.find_interpreter)(&|name| self.variable(name)).unwrap_or_else(|| {
-                (CommandLine(vec![adapter.interpreter.into()]), "the first on PATH".into())
-            }),
+            None => (adapter.find_interpreter)(&|name| self.variable(name), paths).unwrap_or_else(
+                || (CommandLine(vec![adapter.interpreter.into()]), "the first on PATH".into()),
+            ),
         }
     }
 

@@ -20,16 +20,8 @@ impl Conventions for Waferslim {
         vec![spelling::snake_case(name, |_, letter, _| letter.is_uppercase()), name.to_owned()]
     }
 
-    fn is_static_call(&self, _name: &str) -> bool {
-        false
-    }
-
     fn is_library(&self, instance: &str) -> bool {
         instance.get(.."library".len()).is_some_and(|start| start.eq_ignore_ascii_case("library"))
-    }
-
-    fn has_last_resort(&self) -> bool {
-        false
     }
 
     fn symbol_syntax(&self) -> Syntax {

@@ -5,7 +5,7 @@ use bridge_protocol::Stop;
 use super::results;
 use super::settings::Settings;
 use super::state::Outcome;
-use crate::slim::{Exception, Item, ListWriter, id_of};
+use crate::slim::{Exception, Instruction, Item, ListWriter, id_of};
 
 /// How many results of the largest size fill a reply.
 const RESULTS_TO_A_REPLY: usize = 4;
@@ -18,6 +18,8 @@ const MIN_RUN_LIMIT: usize = 4;
 pub struct Batch<'f> {
     /// The first of these is the one being executed.
     remaining: &'f [Item<'f>],
+    /// The whole frame, with its links.
+    as_sent: &'f [Item<'f>],
     /// How many steps to plan next. It shrinks when plans go to waste, which keeps time linear.
     run_limit: usize,
     max_run: usize,
@@ -26,13 +28,14 @@ pub struct Batch<'f> {
 }
 
 impl<'f> Batch<'f> {
-    pub fn new(instructions: &'f [Item<'f>], settings: &Settings) -> Self {
+    pub fn new(instructions: &'f [Item<'f>], as_sent: &'f [Item<'f>], settings: &Settings) -> Self {
         let workers = &settings.workers;
         // An interrupt, by the time limit or by Ctrl-C, must hit no call but its own.
         let goes_singly = workers.time_limit.is_some() || workers.terminal;
         let max_run = if goes_singly { 1 } else { settings.max_run };
         Batch {
             remaining: instructions,
+            as_sent,
             run_limit: max_run,
             max_run,
             reply: ListWriter::default(),
@@ -42,6 +45,33 @@ impl<'f> Batch<'f> {
 
     pub fn current(&self) -> Option<&'f Item<'f>> {
         self.remaining.first()
+    }
+
+    pub fn current_as_sent(&self) -> Option<&'f Item<'f>> {
+        self.as_sent.get(self.as_sent.len() - self.remaining.len())
+    }
+
+    /// The instance and class of each `make` that follows the current instruction without a break.
+    pub fn makes_ahead(&self) -> impl Iterator<Item = (&'f str, &'f str)> + use<'f> {
+        self.remaining.iter().skip(1).map_while(|item| match Instruction::parse(item) {
+            Ok(Instruction::Make { instance, class, .. }) => Some((instance, class)),
+            _ => None,
+        })
+    }
+
+    pub fn ends_with(&self, outcome: &Outcome) -> bool {
+        self.remaining.len() == 1 || stops(outcome)
+    }
+
+    /// The instance that lasts for this frame only. FitNesse numbers those of all tables but scripts,
+    /// and sends their `make` and all their calls together.
+    pub fn table_fixture(&self) -> Option<&'f str> {
+        let Ok(Instruction::Call { instance, .. }) = Instruction::parse(self.as_sent.last()?)
+        else {
+            return None;
+        };
+        let makes_it = |item| matches!(Instruction::parse(item), Ok(Instruction::Make { instance: made, .. }) if made == instance);
+        (instance.contains("Table_") && self.as_sent.iter().any(makes_it)).then_some(instance)
     }
 
     /// Those that may share a run with the current instruction.
@@ -58,8 +88,7 @@ impl<'f> Batch<'f> {
     /// Gives the current instruction its outcome. Nothing is left after a stop.
     pub fn conclude(&mut self, mut outcome: Outcome) {
         let Some((item, rest)) = self.remaining.split_first() else { return };
-        let stops = outcome.as_ref().is_err_and(|exception| exception.stop().is_some());
-        self.remaining = if stops { &[] } else { rest };
+        self.remaining = if stops(&outcome) { &[] } else { rest };
         if self.reply.bytes_written() > self.reply_limit {
             outcome = results::refuse_if_long(outcome, self.reply_limit);
         }
@@ -69,6 +98,10 @@ impl<'f> Batch<'f> {
     pub fn into_reply(self) -> String {
         self.reply.finish()
     }
+}
+
+fn stops(outcome: &Outcome) -> bool {
+    outcome.as_ref().is_err_and(|exception| exception.stop().is_some())
 }
 
 /// The reply to a frame that will not be executed: it stops the suite, and says why.

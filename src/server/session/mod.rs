@@ -3,9 +3,11 @@
 //! A call gets its route from `lookup`, is packed with those after it into a run by `plan`, and
 //! leaves its mark in `state`. Those three start no process: `Session` alone talks to the workers.
 
+mod as_typed;
 mod batch;
 pub mod lookup;
 mod plan;
+mod query;
 mod results;
 mod settings;
 mod state;
@@ -14,8 +16,8 @@ mod trace;
 use std::rc::Rc;
 
 use bridge_protocol::{
-    ArgumentsWanted, Described, FromWorker, Handle, Hello, Place, Question, RequestId, Returned,
-    SetSymbol, Surveyed, ToWorker, Type, Value,
+    ArgumentsWanted, Described, FromWorker, Handle, Hello, Lookup, Place, Purpose, Question,
+    RequestId, Returned, Run, SetSymbol, Step, Surveyed, ToWorker, Type, UNTYPED, Value,
 };
 use tracing::subscriber::DefaultGuard;
 
@@ -25,10 +27,11 @@ pub use state::Workers;
 
 use super::value;
 use super::worker::{EndReason, Generation, Host, KnownTypes, Object, Pool, fingerprint};
-use crate::slim::{Exception, Instruction, Item, quote};
+use crate::slim::{Exception, Instruction, Item, Tag, quote};
 use batch::Batch;
 use lookup::{Arguments, BuiltIn, Call, Keep, Route, Router, Search, Stage, Subject};
 use plan::{AtUse, Plan, PlannedStep, Planner, Substitution, as_item, literal_value};
+use query::Headers;
 use state::{Library, Outcome, Recipe, State, Symbol, Symbols};
 
 /// Fixtures that execute instructions which execute instructions must come to an end.
@@ -39,6 +42,9 @@ pub struct Session<'s> {
     pool: Pool,
     state: State,
     router: Router,
+    headers: Option<Headers>,
+    /// Until a cell shows it.
+    clean_up_failure: Option<Exception>,
     /// How many calls are being made in the middle of others.
     nesting: usize,
     _tracing: Option<DefaultGuard>,
@@ -62,13 +68,16 @@ impl<'s> Session<'s> {
         let _tracing = settings.verbose.then(|| trace::trace_to(host.log.clone()));
         let pool = Pool::new(&settings.languages, settings.workers.clone(), host);
         let router = Router::new(settings.conventions);
-        Session { settings, pool, state: State::default(), router, nesting: 0, _tracing }
+        let (state, headers, clean_up_failure, nesting) = Default::default();
+        Session { settings, pool, state, router, headers, clean_up_failure, nesting, _tracing }
     }
 
     /// Executes one frame's instructions and gives the reply; none if the client left meanwhile.
     /// All that the fixtures printed is in the log by then.
     pub fn execute(&mut self, instructions: &[Item]) -> Option<String> {
-        let mut batch = Batch::new(instructions, self.settings);
+        let mended = as_typed::Mended::new(instructions, self.settings.conventions.is_native());
+        let typed = mended.instructions();
+        let mut batch = Batch::new(&typed, instructions, self.settings);
         self.pool.begin_frame();
         while let Some(item) = batch.current().filter(|_| !self.pool.client_is_gone()) {
             let outcome = Instruction::parse(item).and_then(|it| self.perform(it, &mut batch));
@@ -98,24 +107,44 @@ impl<'s> Session<'s> {
         self.pool.shut_down(reason);
     }
 
-    /// Gives the batch's current instruction its outcome, unless a worker's death overrules that.
-    fn conclude(&mut self, batch: &mut Batch, outcome: Outcome) {
+    /// Gives the batch's current instruction its outcome, unless a failure around it overrules that.
+    fn conclude(&mut self, batch: &mut Batch, mut outcome: Outcome) {
         let Some(item) = batch.current() else { return };
-        let outcome = self.pool.report_death(|| in_words(item, &self.state)).map_or(outcome, Err);
-        self.log_outcome(item, &outcome);
-        batch.conclude(outcome);
+        if self.settings.conventions.is_native() {
+            if let Some(headers) = batch.current_as_sent().and_then(Headers::offered_by) {
+                self.headers = Some(headers);
+            }
+            if batch.ends_with(&outcome)
+                && let Some(object) =
+                    batch.table_fixture().and_then(|it| self.state.remove_instance(it))
+                && let Some(worker) = self.pool.release(object)
+            {
+                self.await_clean_up(&worker);
+            }
+        }
+        // FitNesse would not show an optional call's absence, and shows nothing for a stop that ignores.
+        let has_room = |it: &Exception| it.has_tag(Tag::NoMethod) || it.has_tag(Tag::NoInstance);
+        if outcome.as_ref().err().is_none_or(has_room)
+            && let Some(failure) = self.clean_up_failure.take()
+        {
+            outcome = Err(failure);
+        }
+        outcome = self.pool.report_death(|| in_words(item, &self.state)).map_or(outcome, Err);
+        batch.conclude(self.logged(item, outcome));
     }
 
-    fn log_outcome(&mut self, instruction: &Item, outcome: &Outcome) {
-        if let Err(exception) = outcome
+    /// Masks the secrets in an exception, and logs its trace.
+    fn logged(&mut self, instruction: &Item, outcome: Outcome) -> Outcome {
+        let mask = |text| self.state.secrets.mask(text);
+        let outcome = outcome.map_err(|exception| exception.map_text(mask));
+        if let Err(exception) = &outcome
             && !exception.trace().is_empty()
         {
             self.pool.log(&format!("{}\n{}", exception.summary(), exception.trace()));
         }
-        tracing::debug!(
-            "{instruction} -> {}",
-            outcome.as_ref().map_or_else(|error| error.to_result().into(), value::text)
-        );
+        let result = || outcome.as_ref().map_or_else(|error| error.to_result().into(), value::text);
+        tracing::debug!("{}", mask(format!("{instruction} -> {}", result())));
+        outcome
     }
 
     /// Executes the batch's current instruction, and any after it that share its run. Concludes all
@@ -132,9 +161,7 @@ impl<'s> Session<'s> {
             Instruction::Call { instance, method, arguments, symbol } => {
                 self.remake_lost_libraries()?;
                 let call = Call::method(instance, method, arguments, symbol);
-                let receiver = self.state.instance(instance).cloned();
-                let route =
-                    self.router.route(&call, receiver, &self.state, self.pool.generations());
+                let route = self.route(&call);
                 return self.follow(call, route, batch);
             }
         }
@@ -143,16 +170,67 @@ impl<'s> Session<'s> {
 
     fn make<'f>(&mut self, make: Call<'f>, batch: &mut Batch<'f>) -> Outcome {
         self.remake_lost_libraries()?;
-        if let Some(Symbol::Held(object)) = self.state.symbols().whole(make.name) {
-            if let Some(why) = object.generation.end.get() {
-                return Err(Exception::new(why));
-            }
-            return self.bind(&make, object.clone(), None);
+        let ending = self.release_replaced(&make, batch);
+        if let Some(Symbol::Held(object)) = self.state.symbols().whole(make.name).cloned() {
+            ending.iter().for_each(|worker| self.await_clean_up(worker));
+            return match object.generation.end.get() {
+                Some(why) => Err(Exception::new(why)),
+                None => self.bind(&make, object, None),
+            };
         }
         let class = self.substitution().interpolate(make.name)?;
         let (imports, workers) = (self.state.imports(), self.pool.generations());
         let route = self.router.route_to_class(&make, &class, imports, workers);
+        for worker in &ending {
+            // The worker that is asked first does its releasing at the start of that same run.
+            if !matches!(route.stages.first(), Some(Stage::Worker(it, _)) if Rc::ptr_eq(it, worker))
+            {
+                self.await_clean_up(worker);
+            }
+        }
         self.follow(make, route, batch)
+    }
+
+    /// A fixture ends before its successor starts, as both may want one lock or folder. For a table
+    /// of libraries that is done at once, so that they can share a run. Gives the workers concerned.
+    fn release_replaced(&mut self, make: &Call, batch: &Batch) -> Vec<Rc<Generation>> {
+        let conventions = self.settings.conventions;
+        let replaced: Vec<_> = match conventions.is_library(make.instance) {
+            _ if !conventions.is_native() => Vec::new(),
+            false => self.state.remove_instance(make.instance).into_iter().collect(),
+            true => {
+                let others =
+                    batch.makes_ahead().take_while(|(name, _)| conventions.is_library(name));
+                let classes = [make.name].into_iter().chain(others.map(|(_, class)| class));
+                classes.filter_map(|class| self.state.remove_library_made_as(class)).collect()
+            }
+        };
+        replaced.into_iter().filter_map(|object| self.pool.release(object)).collect()
+    }
+
+    /// Sends a run whose one step finds nothing, so that its reply says that the releasing is done.
+    fn await_clean_up(&mut self, worker: &Rc<Generation>) {
+        let id = worker.next_id();
+        let (places, names, purpose) = (Vec::new(), Default::default(), Purpose::Optional);
+        let lookup = Lookup { places, names, signature: Some(UNTYPED), purpose, required: false };
+        let step = Step::<Value> { id, lookup: 0, arguments: Vec::new(), simple: true, keep: None };
+        let run = Run { lookups: vec![lookup], steps: vec![step], ..Run::default() };
+        let reply =
+            self.pool.send_run(worker, run).and_then(|()| self.await_reply(worker, id, None));
+        if let Ok(Reply { overriding: Some(timeout), .. }) = reply {
+            self.note_clean_up_failure(timeout);
+        }
+    }
+
+    fn note_clean_up_failure(&mut self, cause: Exception) {
+        let message = format!("A fixture's clean-up failed: {}", cause.summary());
+        self.pool.log(&self.state.secrets.mask(format!("{message}\n{}", cause.trace())));
+        self.clean_up_failure.get_or_insert(Exception::new(message));
+    }
+
+    fn route(&mut self, call: &Call) -> Route {
+        let receiver = self.state.instance(call.instance).cloned();
+        self.router.route(call, receiver, &self.state, self.pool.generations())
     }
 
     /// Goes along the route until the call is made. The outcome is as `perform` gives it.
@@ -162,18 +240,40 @@ impl<'s> Session<'s> {
             search = match search.stage() {
                 Some(Stage::Worker(worker, _)) => match self.run(&worker.clone(), search, batch) {
                     StepResult::Done(outcome) => return outcome,
-                    StepResult::NotFound(search) => search,
+                    StepResult::NotFound(mut search) => {
+                        lookup::check_class_is_absent(self, &search)?;
+                        search.advance();
+                        search
+                    }
                 },
                 Some(Stage::BuiltIn(method)) => return self.call_built_in(*method, &search.call),
-                None => {
-                    let (libraries, advice) =
-                        (self.state.libraries.clone(), &self.settings.without_languages);
-                    return Err(lookup::explain_absence(self, &libraries, &search, advice));
-                }
+                Some(Stage::LearnSpelling) | None => self.respell(&search)?,
             };
-            lookup::check_class_is_absent(self, &search)?;
-            search.advance();
         }
+    }
+
+    /// A fresh search, for the name as the methods that exist spell it; or why there is none.
+    fn respell<'f>(&mut self, search: &Search<'f>) -> Result<Search<'f>, Exception> {
+        let Search { call, route, .. } = search;
+        let receiver = match &route.subject {
+            Subject::Instance(receiver) => receiver.clone(),
+            Subject::Class(_) => self.state.instance(call.instance).cloned(),
+        };
+        let mut classes = Vec::new();
+        if !matches!(route.purpose, Purpose::Make | Purpose::Optional) {
+            let libraries = self.state.libraries.clone();
+            classes = lookup::classes_behind(self, receiver.as_deref(), &libraries)?;
+        }
+        if self.settings.conventions.is_native() && !matches!(call.keep, Keep::In(_)) {
+            let name = lookup::folded_name(call, &classes)?;
+            if search.stage().is_some() || name.as_ref().is_some_and(|it| !route.names.contains(it))
+            {
+                self.router.learn_spelling(call, receiver.as_deref(), name);
+                return Ok(Search::new(*call, self.route(call).into()));
+            }
+        }
+        let advice = &self.settings.without_languages;
+        Err(lookup::explain_absence(self, &classes, search, advice))
     }
 
     /// Sends one run, concludes its steps until it ends, and gives the result of the last.
@@ -183,7 +283,8 @@ impl<'s> Session<'s> {
         first: Search<'f>,
         batch: &mut Batch<'f>,
     ) -> StepResult<'f> {
-        let planner = Planner::new(&self.state, &mut self.router, self.pool.generations(), worker);
+        let (reader, all) = (self.settings.reader(), self.pool.generations());
+        let planner = Planner::new(&self.state, &mut self.router, reader, all, worker);
         let Plan { run, steps } = planner.plan(first, batch.followers());
         if let Err(exception) = self.pool.send_run(worker, run) {
             return StepResult::Done(Err(exception));
@@ -234,7 +335,13 @@ impl<'s> Session<'s> {
     fn accept(&mut self, step: &PlannedStep, returned: Returned) -> Outcome {
         let Search { call, route, .. } = &step.search;
         let Some(object) = &step.kept else {
-            return results::shape(route.purpose, call, returned.value);
+            let mut shaped = results::shape(route.purpose, call, returned.value)?;
+            if let (Some(headers), Value::List(rows)) =
+                (self.headers_for(&step.search), &mut shaped)
+            {
+                headers.rename_fields(rows)?;
+            }
+            return Ok(shaped);
         };
         let mut class_name = None;
         if let Subject::Class(class) = &route.subject {
@@ -247,11 +354,17 @@ impl<'s> Session<'s> {
         match call.keep {
             Keep::AsInstance => return self.bind(call, object.clone(), class_name),
             Keep::InSymbol(name) => {
+                self.state.secrets.note(name, &returned.value);
                 self.state.set_symbol(name, Symbol::of_result(object, &returned.value))?
             }
             Keep::In(_) | Keep::Nowhere => {}
         }
         Ok(returned.value)
+    }
+
+    fn headers_for(&self, Search { call, route, .. }: &Search) -> Option<&Headers> {
+        let headers = self.headers.as_ref().filter(|_| route.purpose == Purpose::Query)?;
+        (headers.instance == call.instance).then_some(headers)
     }
 
     /// Gives an object the name that `make` has for it. `class` is what it was constructed as.
@@ -263,7 +376,8 @@ impl<'s> Session<'s> {
                 }
                 _ => None,
             };
-            self.state.add_library(Library { name: make.instance.to_owned(), object, recipe });
+            let (name, import_count) = (make.instance.to_owned(), self.state.imports().len());
+            self.state.add_library(Library { name, object, import_count, recipe });
         } else {
             self.state.set_instance(make.instance, object);
         }
@@ -373,6 +487,10 @@ impl<'s> Session<'s> {
         loop {
             let question = match self.pool.receive(worker, id)? {
                 FromWorker::Ask(question) => *question,
+                FromWorker::CleanUpFailed(raised) => {
+                    self.note_clean_up_failure(self.settings.conventions.exception(*raised));
+                    continue;
+                }
                 message => {
                     let overriding = self.pool.timeout(worker, &message).or(overriding);
                     return Ok(Reply { message, asked, overriding });
@@ -383,6 +501,13 @@ impl<'s> Session<'s> {
                 (Question::Arguments(wanted), Some(search)) => self
                     .arguments_for(worker, search, &wanted)
                     .inspect_err(|exception| overriding = Some(exception.clone())),
+                (Question::Columns(offered), Some(search))
+                    if let Some(headers) = self.headers_for(search) =>
+                {
+                    let offered: Vec<&str> = offered.iter().map(|name| &**name).collect();
+                    let names = headers.names_to_read(&offered, self.settings.conventions);
+                    names.inspect_err(|exception| overriding = Some(exception.clone()))
+                }
                 (question, _) => self.answer(worker, question),
             };
             let response = answer
@@ -404,14 +529,14 @@ impl<'s> Session<'s> {
         }
         let types = wanted.parameters.iter().map(|(_, wanted)| wanted.clone()).collect();
         worker.remember_types(route.key, KnownTypes { signature: wanted.signature, types });
-        let conventions = self.settings.conventions;
-        plan::arguments_as_asked(conventions, self.substitution().for_worker(worker), call, wanted)
+        let reader = self.settings.reader();
+        plan::arguments_as_asked(&reader, self.substitution().for_worker(worker), call, wanted)
             .map(Value::Array)
     }
 
     /// Answers a fixture that uses the session while it runs.
     fn answer(&mut self, worker: &Rc<Generation>, question: Question) -> Outcome {
-        let conventions = self.settings.conventions;
+        let reader = self.settings.reader();
         let pass = |session: &mut Self, symbol: Option<Symbol>| match symbol {
             Some(symbol) => session.substitution().for_worker(worker).pass(&symbol),
             None => Ok(Value::Null),
@@ -420,6 +545,7 @@ impl<'s> Session<'s> {
             Question::Arguments(_) => {
                 return Err(self.pool.reject(worker, "a question about arguments outside a step"));
             }
+            Question::Columns(_) => Value::Null,
             Question::GetSymbol(name) => pass(self, self.state.symbols().get(&name).cloned())?,
             Question::Instance(name) => {
                 pass(self, self.state.instance(&name).cloned().map(Symbol::Held))?
@@ -429,7 +555,8 @@ impl<'s> Session<'s> {
                 self.substitution().for_worker(worker).substitute(&as_item(&text)?)?
             }
             Question::Convert(value, wanted) => {
-                return plan::convert(conventions, value, &wanted)
+                return reader
+                    .convert(value, &wanted)
                     .map_err(|error| Exception::new(error.to_string()));
             }
             Question::Render(mut value) => {
@@ -437,12 +564,15 @@ impl<'s> Session<'s> {
                 value::text(&value).into_owned().into()
             }
             Question::Imports(()) => {
-                let imports = conventions.import_order(self.state.imports());
+                let imports = reader.conventions.import_order(self.state.imports());
                 Value::Array(imports.into_iter().map(Value::from).collect())
             }
             Question::Execute(words) => self.execute_for_fixture(&words)?,
         };
-        value::convert(&answer, &Type::Any).map_err(|error| Exception::new(error.to_string()))
+        reader
+            .converter
+            .convert(&answer, &Type::Any)
+            .map_err(|error| Exception::new(error.to_string()))
     }
 
     fn set_symbol(&mut self, worker: &Rc<Generation>, assignment: SetSymbol) -> Outcome {
@@ -468,8 +598,7 @@ impl<'s> Session<'s> {
         });
         let item = Item::List(words);
         let outcome = outcome.unwrap_or_else(|| Err(Exception::malformed(&item)));
-        self.log_outcome(&item, &outcome);
-        outcome
+        self.logged(&item, outcome)
     }
 }
 

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use crate::server::languages::{self, Selection};
 use crate::server::session::Settings;
+use crate::server::value::DateOrder;
 use crate::server::worker::{DEFAULT_MESSAGE_BYTES, Options};
 
 /// The port that means stdin and stdout.
@@ -21,6 +22,7 @@ pub struct Config {
     pub max_sessions: usize,
     pub max_frame_bytes: usize,
     pub max_run: usize,
+    pub date_order: Option<DateOrder>,
     pub time_limit: Option<Duration>,
     pub restart_workers: bool,
     pub verbose: bool,
@@ -35,7 +37,7 @@ impl Config {
             terminal: false,
             restart: self.restart_workers,
         };
-        let (max_run, verbose) = (self.max_run, self.verbose);
-        Ok(Settings { workers, max_run, verbose, ..self.languages.settings()? })
+        let Config { max_run, verbose, date_order, .. } = *self;
+        Ok(Settings { workers, max_run, verbose, date_order, ..self.languages.settings()? })
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use jiff::civil::{Date, Time};
+use jiff::{Span, SpanRelativeTo};
 
 use super::error::Hint;
 use super::number::is_digits;
@@ -25,8 +26,14 @@ const MONTHS: [&str; 12] = [
 const NO_DATE: Hint = Hint::Borrowed("Write it as 2020-01-31 or 31-Jan-2020.");
 const NO_TIME: Hint = Hint::Borrowed("Write a time as 09:30, 09:30:15 or 09:30:15+01:00.");
 
-pub(super) fn date(text: &str) -> Result<String, Hint> {
-    read_date(text).map(|date| date.to_string())
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+pub(super) fn date(text: &str, order: Option<DateOrder>) -> Result<String, Hint> {
+    read_date(text, order).map(|date| date.to_string())
 }
 
 pub(super) fn time(text: &str) -> Result<String, Hint> {
@@ -48,9 +55,21 @@ pub(super) fn time(text: &str) -> Result<String, Hint> {
 }
 
 /// A date alone means its midnight.
-pub(super) fn datetime(text: &str) -> Result<String, Hint> {
+pub(super) fn datetime(text: &str, order: Option<DateOrder>) -> Result<String, Hint> {
     let (day, clock) = split_datetime(text).unwrap_or((text, "00:00"));
-    Ok(format!("{}T{}", read_date(day)?, time(clock)?))
+    Ok(format!("{}T{}", read_date(day, order)?, time(clock)?))
+}
+
+/// A length of time. A day has 24 hours, and months and years have no fixed length.
+pub(super) fn microseconds(text: &str) -> Result<i64, Hint> {
+    // Some languages write an hour less than none as `-1 day, 23:00:00`.
+    let is_ambiguous = text.starts_with('-') && text.contains(',');
+    let span = text.parse::<Span>().ok().filter(|_| !is_ambiguous);
+    let length = span.and_then(|it| it.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+    let whole = length.filter(|length| length.subsec_nanos() % 1000 == 0);
+    whole.and_then(|length| length.as_micros().try_into().ok()).ok_or(Hint::Borrowed(
+        "Write it as 1:30:00, PT1H30M or 2 days 3 hours, with no months or years.",
+    ))
 }
 
 /// Writes `2020-01-31` as `31-Jan-2020`, and anything that is no ISO date as it is.
@@ -70,7 +89,7 @@ fn split_datetime(text: &str) -> Option<(&str, &str)> {
     Some((day, &text[day.len()..]))
 }
 
-fn read_date(text: &str) -> Result<Date, Hint> {
+fn read_date(text: &str, order: Option<DateOrder>) -> Result<Date, Hint> {
     let is_separator = |next: char| next.is_whitespace() || matches!(next, '-' | '/' | '.' | ',');
     if text.starts_with(is_separator) {
         return Err(NO_DATE);
@@ -84,7 +103,7 @@ fn read_date(text: &str) -> Result<Date, Hint> {
             (year, month, day)
         }
         [Some(first), Some(second), Some(year), None] => {
-            let (month, day) = month_and_day(first, second)?;
+            let (month, day) = month_and_day(first, second, order)?;
             (year, month, day)
         }
         _ => return Err(NO_DATE),
@@ -101,11 +120,17 @@ fn read_date(text: &str) -> Result<Date, Hint> {
 }
 
 /// Tells the month from the day, where the year comes after both.
-fn month_and_day<'a>(first: &'a str, second: &'a str) -> Result<(&'a str, &'a str), Hint> {
+fn month_and_day<'a>(
+    first: &'a str,
+    second: &'a str,
+    order: Option<DateOrder>,
+) -> Result<(&'a str, &'a str), Hint> {
     match (small_number(first), small_number(second)) {
-        (Some(one @ 1..=12), Some(other @ 1..=12)) if one != other => {
-            Err(format!("Day and month could be either way round. {NO_DATE}").into())
-        }
+        (Some(one @ 1..=12), Some(other @ 1..=12)) if one != other => match order {
+            Some(DateOrder::DayFirst) => Ok((second, first)),
+            Some(DateOrder::MonthFirst) => Ok((first, second)),
+            None => Err(format!("Day and month could be either way round. {NO_DATE} Or settle it for the suite, with --date-order dmy|mdy in COMMAND_PATTERN.").into()),
+        },
         (None, _) | (_, Some(13..)) => Ok((first, second)),
         _ => Ok((second, first)),
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bridge_protocol::Value;
 
-use super::{calendar, double, hash_table};
+use super::{calendar, double, hash_table, number};
 
 /// What a cell shows. Only its worker knows the text of a `Ref`, so resolve those first.
 pub fn text(value: &Value) -> Cow<'_, str> {
@@ -26,6 +26,7 @@ pub(super) fn write(out: &mut String, value: &Value) {
     match value {
         Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
         Value::Float(number) => double::write(out, *number),
+        Value::Decimal(digits) => number::write_decimal(out, digits),
         Value::Date(iso) => calendar::write_java_date(out, iso),
         Value::Array(items) | Value::List(items) => write_list(out, items),
         Value::Set(members) => write_list(out, sorted(members)),
@@ -102,7 +103,7 @@ fn rank(value: &Value) -> Rank<'_> {
     match value {
         Value::Int(exact) => number(*exact as f64, i128::from(*exact)),
         Value::Float(exact) => number(*exact, *exact as i128),
-        Value::BigInteger(digits) => {
+        Value::BigInteger(digits) | Value::Decimal(digits) => {
             number(digits.parse().unwrap_or(f64::NAN), digits.parse().unwrap_or_default())
         }
         Value::Date(iso) => Rank::Text(iso.into()),

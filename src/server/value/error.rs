@@ -34,6 +34,11 @@ impl ConversionError {
         }
     }
 
+    /// With `mask` in place of the text, and without the hint, which may quote it.
+    pub fn masked(self, mask: &str) -> Self {
+        ConversionError { text: mask.into(), hint: NO_HINT, ..self }
+    }
+
     /// The name of the class that was wanted, if the cause is that no text converts to it.
     pub fn missing_converter(&self) -> Option<&str> {
         (!self.has_converter).then_some(&self.type_name)

@@ -62,6 +62,17 @@ pub fn parse_hash_table(html: &str) -> Option<Vec<(String, String)>> {
     None
 }
 
+/// A key or value of a hash that was typed over several lines has their ends around it.
+pub(super) fn without_line_breaks(mut cell: &str) -> &str {
+    const BREAK: &str = "<br/>";
+    while let Some(rest) = cell.strip_prefix(BREAK).or(cell.strip_suffix(BREAK))
+        && !rest.is_empty()
+    {
+        cell = rest.trim();
+    }
+    cell
+}
+
 /// Where the tables are that no other table holds.
 pub fn outer_tables(text: &str) -> Vec<Range<usize>> {
     let mut tables = Vec::new();

@@ -1,5 +1,6 @@
 //! Splitting the text of a list into its items.
 
+use super::error::{Hint, shortened};
 use super::hash_table::outer_tables;
 
 /// The trimmed items of `[a, b]` or `a, b`. If they are `nested`, they keep their own commas.
@@ -24,6 +25,44 @@ pub(super) fn split(text: &str, nested: bool) -> Vec<&str> {
     }
     items.push(inside[start..].trim());
     items
+}
+
+/// Refuses a comma that may be part of a number, as in `1,000, 2,000`, `1,000` or `1,5, 2,5`.
+pub(super) fn check_commas_between_numbers(text: &str, has_fractions: bool) -> Result<(), Hint> {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let has_spaced_commas = text.contains(", ");
+    for (position, _) in text.match_indices(',') {
+        let before = text[..position].rsplit(|it| !is_digit(it)).next().unwrap_or_default();
+        let after = text[position + 1..].split(|it| !is_digit(it)).next().unwrap_or_default();
+        let groups_digits =
+            (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3;
+        let starts_fraction = has_fractions && !before.is_empty() && !after.is_empty();
+        if (groups_digits && after.starts_with('0'))
+            || (has_spaced_commas && (groups_digits || starts_fraction))
+        {
+            let number = format!("{before},{after}");
+            return Err(format!(
+                "The comma in {} is ambiguous: use a point for decimals, do not group digits, and put a space after each comma between items.",
+                shortened(&number)
+            )
+            .into());
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a list that was split at a comma inside quotes.
+pub(super) fn check_quotes(items: &[&str]) -> Result<(), Hint> {
+    for quote in ['"', '\''] {
+        let has_one = |item: &&&str| item.matches(quote).count() == 1;
+        let mut halves = items.iter().filter(has_one).skip_while(|item| !item.starts_with(quote));
+        if halves.next().is_some() && halves.any(|item| item.ends_with(quote)) {
+            return Err(
+                r#"For a comma in an item, write the whole list as JSON: ["a, b", "c"]."#.into()
+            );
+        }
+    }
+    Ok(())
 }
 
 /// What stands between the outer brackets, unless they belong to items, as in `[a], [b]`.

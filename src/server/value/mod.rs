@@ -2,20 +2,23 @@
 //!
 //! Nothing here does I/O or knows of SLiM's instructions, symbols or workers.
 
-mod argument;
 mod calendar;
+mod converter;
 mod display;
 mod double;
 mod error;
 mod expression;
 mod hash_table;
+mod json;
 mod list;
 mod number;
 #[cfg(test)]
 mod tests;
 mod types;
+mod word;
 
-pub use argument::{convert, parse};
+pub use calendar::DateOrder;
+pub use converter::Converter;
 pub use display::{sorted, text};
 pub use error::ConversionError;
 pub use expression::{ExpressionError, Scope, evaluate};

@@ -1,4 +1,4 @@
-//! Reading numbers from text that is trimmed and not empty.
+//! Reading numbers from text that is trimmed and not empty, and writing decimals.
 
 use std::num::IntErrorKind;
 use std::ops::RangeInclusive;
@@ -54,6 +54,26 @@ pub(super) fn decimal(text: &str) -> Result<Value, Hint> {
         return Err(format!("An exponent has at most {MAX_EXPONENT_DIGITS} digits.").into());
     }
     Ok(Value::Text([sign, unsigned].concat()))
+}
+
+/// Writes `1.50E-7` as `0.000000150`. What is no number, or would be very long, stays as it is.
+pub(super) fn write_decimal(out: &mut String, text: &str) {
+    let (sign, unsigned) = split_sign(text);
+    let Some((mantissa, Ok(exponent @ -1000..=1000))) =
+        unsigned.split_once(['e', 'E']).map(|(digits, it)| (digits, it.parse::<isize>()))
+    else {
+        return out.push_str(text);
+    };
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let decimals = fraction.len().cast_signed() - exponent;
+    let digits = [whole, fraction, &"0".repeat(decimals.min(0).unsigned_abs())].concat();
+    if !is_digits(&digits) {
+        return out.push_str(text);
+    }
+    let (digits, decimals) = (digits.trim_start_matches('0'), decimals.max(0).unsigned_abs());
+    let padded = "0".repeat((decimals + 1).saturating_sub(digits.len())) + digits;
+    let (whole, fraction) = padded.split_at(padded.len() - decimals);
+    out.extend([sign, whole, if fraction.is_empty() { "" } else { "." }, fraction]);
 }
 
 pub(super) fn is_digits(text: &str) -> bool {

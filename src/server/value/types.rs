@@ -12,17 +12,35 @@ pub fn takes_objects(wanted: &Type) -> bool {
         | Type::Map(_, inner)
         | Type::Wrapped(_, inner) => takes_objects(inner),
         Type::Tuple(members) | Type::Union(members) => members.iter().any(takes_objects),
+        Type::Record(_, fields, _) => fields.iter().any(|(_, field)| takes_objects(field)),
         _ => false,
     }
 }
 
 /// Whether the text of a value of this type may have commas between parts of its own.
 pub(super) fn is_container(wanted: &Type) -> bool {
+    may_be(wanted, |it| {
+        matches!(
+            it,
+            Type::List(_) | Type::Set(_) | Type::Tuple(_) | Type::Map(..) | Type::Record(..)
+        )
+    })
+}
+
+pub(super) fn is_number(wanted: &Type) -> bool {
+    has_fractions(wanted)
+        || may_be(wanted, |it| matches!(it, Type::Int | Type::Long | Type::Integer))
+}
+
+pub(super) fn has_fractions(wanted: &Type) -> bool {
+    may_be(wanted, |it| matches!(it, Type::Double | Type::Decimal))
+}
+
+fn may_be(wanted: &Type, test: fn(&Type) -> bool) -> bool {
     match wanted {
-        Type::List(_) | Type::Set(_) | Type::Tuple(_) | Type::Map(..) => true,
-        Type::Optional(inner) | Type::Wrapped(_, inner) => is_container(inner),
-        Type::Union(members) => members.iter().any(is_container),
-        _ => false,
+        Type::Optional(inner) | Type::Wrapped(_, inner) => may_be(inner, test),
+        Type::Union(members) => members.iter().any(|member| may_be(member, test)),
+        _ => test(wanted),
     }
 }
 
@@ -43,14 +61,15 @@ pub fn type_name(wanted: &Type) -> String {
         Type::Date => "date".into(),
         Type::Time => "time".into(),
         Type::Datetime => "date-time".into(),
-        Type::Enum(name, _) => format!("enum value of type {name}"),
+        Type::Duration => "duration".into(),
+        Type::Enum(name, ..) => format!("enum value of type {name}"),
         Type::Optional(inner) => format!("optional {}", type_name(inner)),
         Type::List(inner) => format!("list of {}", type_name(inner)),
         Type::Set(inner) => format!("set of {}", type_name(inner)),
         Type::Tuple(members) => format!("tuple of ({})", joined(members, ", ")),
         Type::Map(key, value) => format!("map from {} to {}", type_name(key), type_name(value)),
         Type::Union(members) => joined(members, " or "),
-        Type::Object(name) => name.to_string(),
+        Type::Object(name) | Type::Record(name, ..) => name.to_string(),
         Type::Wrapped(_, inner) => type_name(inner),
     }
 }

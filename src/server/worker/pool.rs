@@ -8,7 +8,7 @@ use bridge_protocol::{FromWorker, Handle, Hello, Raised, RequestId, Run, Stop, T
 use serde::Serialize;
 
 use super::failure::Failure;
-use super::generation::Generation;
+use super::generation::{Generation, Object};
 use super::launch::{Host, Launch, Options};
 use super::running::Worker;
 use crate::process::Stream;
@@ -85,13 +85,22 @@ impl Pool {
         self.client_left.is_some()
     }
 
-    /// Objects are released only from one frame to the next, so that when a destructor runs does
-    /// not depend on where runs happen to end.
+    /// Unused objects are released only from one frame to the next, so that when a destructor runs
+    /// does not depend on where runs happen to end.
     pub fn begin_frame(&mut self) {
         for (slot, generation) in self.slots.iter_mut().zip(&self.generations) {
             slot.to_release.append(&mut generation.unused.borrow_mut());
             slot.to_release.sort_unstable();
         }
+    }
+
+    /// Has the next run release the object, unless it is in use. Gives the worker that must do so.
+    pub fn release(&mut self, object: Rc<Object>) -> Option<Rc<Generation>> {
+        let generation = Rc::into_inner(object)?.generation.clone();
+        let handle =
+            generation.unused.borrow_mut().pop().filter(|_| generation.end.get().is_none())?;
+        self.slots[generation.position].to_release.push(handle);
+        Some(generation)
     }
 
     /// Whether the worker has an optional feature. It is started to find out.
@@ -113,14 +122,17 @@ impl Pool {
         self.worker(to)?.send(message).map_err(|failure| self.lose(to, failure))
     }
 
-    /// The worker's next question, or its reply to `id`.
+    /// The worker's reply to `id`, or a message that may come before that.
     pub fn receive(
         &mut self,
         from: &Rc<Generation>,
         id: RequestId,
     ) -> Result<FromWorker, Exception> {
         match self.worker(from)?.receive() {
-            Ok(message) if message.id() == Some(id) || matches!(message, FromWorker::Ask(_)) => {
+            Ok(message)
+                if message.id() == Some(id)
+                    || matches!(message, FromWorker::Ask(_) | FromWorker::CleanUpFailed(_)) =>
+            {
                 Ok(message)
             }
             Ok(_) => Err(self.reject(from, "a reply that nobody asked for")),

@@ -6,7 +6,7 @@ use super::spelling;
 use super::symbol_syntax::Syntax;
 use crate::slim::Exception;
 
-/// The provided methods are the native ones.
+/// Where a mode does not override a method, it follows the native rule.
 pub trait Conventions: Sync {
     /// `imports` is oldest first; the result is in the order to try them.
     fn import_order<'i>(&self, imports: &'i [String]) -> Vec<&'i str> {
@@ -26,24 +26,21 @@ pub trait Conventions: Sync {
 
     /// The spellings of a method name, in the order to try. One must be in snake case.
     fn method_names(&self, name: &str) -> Vec<String> {
-        let mut names = vec![name.to_owned()];
-        names.extend(spelling::snake_cases(name));
-        names.push(spelling::swap_first_case(name));
-        names
-    }
-
-    /// Whether the name is of the form `Class.method`.
-    fn is_static_call(&self, name: &str) -> bool {
-        name.contains('.')
+        // FitNesse does not join the words of a name that has a dot, such as `no. of items`.
+        let name = if name.contains('.') { spelling::join_words(name, false) } else { name.into() };
+        let (snake_cases, other_case) =
+            (spelling::snake_cases(&name), spelling::swap_first_case(&name));
+        [name].into_iter().chain(snake_cases).chain([other_case]).collect()
     }
 
     fn is_library(&self, instance: &str) -> bool {
         instance.starts_with("library")
     }
 
-    /// Whether attributes and catch-all methods are tried after the libraries.
-    fn has_last_resort(&self) -> bool {
-        true
+    /// Whether slim-bridge's own additions apply: static calls, the last resort, names and headers
+    /// in any spelling, links undone, and fixtures that end with their tables.
+    fn is_native(&self) -> bool {
+        false
     }
 
     /// What an argument's text stands for, if not for itself.
@@ -62,7 +59,11 @@ pub trait Conventions: Sync {
 
 pub struct Native;
 
-impl Conventions for Native {}
+impl Conventions for Native {
+    fn is_native(&self) -> bool {
+        true
+    }
+}
 
 /// The name under each import, then bare.
 pub fn under_imports(imports: &[&str], name: &str) -> Vec<ClassName> {

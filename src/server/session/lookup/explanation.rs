@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use bridge_protocol::{Class, ClassName, Method, Place, Purpose, fold_name};
+use bridge_protocol::{Class, ClassName, Method, Place, fold_name};
 
 use super::call::Call;
 use super::route::{ClassSearch, Search, Stage, Subject};
-use crate::server::session::state::{Library, Workers};
-use crate::server::worker::{Generation, Object};
+use crate::server::session::state::Workers;
+use crate::server::worker::Generation;
 use crate::slim::{Exception, Tag, quote};
 
 const MAX_NEAR_NAMES: usize = 3;
@@ -39,20 +39,18 @@ pub fn check_class_is_absent(workers: &mut dyn Workers, search: &Search) -> Resu
     Ok(())
 }
 
-/// For a search that has come to the end of its route.
+/// For a search that has come to the end of its route. `searched` is from `classes_behind`.
 pub fn explain_absence(
     workers: &mut dyn Workers,
-    libraries: &[Library],
+    searched: &[Class],
     search: &Search,
     without_languages: &str,
 ) -> Exception {
     let call = &search.call;
     let explained = match &search.route.subject {
-        Subject::Instance(Some(object)) if search.route.purpose != Purpose::Optional => {
-            classes_behind(workers, object, libraries).map(|classes| {
-                let detail = no_method_detail("No Method", call.name, call.arity(), &classes);
-                Exception::standard(Tag::NoMethod, detail)
-            })
+        Subject::Instance(Some(_)) if !searched.is_empty() => {
+            let detail = no_method_detail("No Method", call.name, call.arity(), searched);
+            Ok(Exception::standard(Tag::NoMethod, detail))
         }
         Subject::Instance(_) => Ok(absence_in_brief(search)),
         Subject::Class(sought) => no_class(workers, call, sought, without_languages),
@@ -67,22 +65,6 @@ pub fn absence_in_brief(Search { call, route, .. }: &Search) -> Exception {
     };
     let (method, arity, class) = (call.name, call.arity(), object.class_name());
     Exception::standard(Tag::NoMethod, format!("No Method {method}[{arity}] in class {class}."))
-}
-
-/// The classes of an instance, its system under test and the libraries.
-fn classes_behind(
-    workers: &mut dyn Workers,
-    object: &Object,
-    libraries: &[Library],
-) -> Result<Vec<Class>, Exception> {
-    let own = workers.describe(&object.generation, Place::Object(object.handle))?.class;
-    let unknown = || Class { name: object.class_name().into(), ..Class::default() };
-    let mut classes = vec![own.unwrap_or_else(unknown)];
-    classes.extend(workers.describe(&object.generation, Place::Sut(object.handle))?.class);
-    for Library { object, .. } in libraries.iter().rev() {
-        classes.extend(workers.describe(&object.generation, Place::Object(object.handle))?.class);
-    }
-    Ok(classes)
 }
 
 fn no_class(

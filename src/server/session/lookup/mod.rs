@@ -4,6 +4,7 @@ mod built_in;
 mod call;
 mod conventions;
 mod explanation;
+mod folding;
 mod route;
 mod router;
 pub mod spelling;
@@ -18,6 +19,7 @@ pub use explanation::{
     absence_in_brief, check_class_is_absent, class_suggestion, constructor_failure, counted,
     explain_absence, last_part, method_summary, where_it_searches,
 };
+pub use folding::{classes_behind, folded_name};
 pub use route::{Route, Search, Stage, Subject};
 pub use router::Router;
 pub use symbol_syntax::{Piece, Syntax, first_piece, is_assignment};

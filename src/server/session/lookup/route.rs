@@ -22,6 +22,8 @@ pub struct Route {
 pub enum Stage {
     Worker(Rc<Generation>, Vec<Place>),
     BuiltIn(BuiltIn),
+    /// First see how the methods that exist spell the name.
+    LearnSpelling,
 }
 
 /// What a call is addressed to.

@@ -11,6 +11,7 @@ use super::built_in::BuiltIn;
 use super::call::Call;
 use super::conventions::Conventions;
 use super::route::{ClassSearch, Route, Stage, Subject};
+use super::spelling::hides_its_words;
 use crate::server::session::state::State;
 use crate::server::worker::{Generation, Object, fingerprint};
 
@@ -18,19 +19,27 @@ use crate::server::worker::{Generation, Object, fingerprint};
 const MAX_CACHED_NAMES: usize = 1 << 14;
 const MAX_CACHED_NAME_BYTES: usize = 256;
 
+#[derive(Clone)]
+struct Spellings {
+    names: Arc<[String]>,
+    hides_its_words: bool,
+}
+
 /// Works out routes, and keeps what it has made of each name.
 pub struct Router {
     pub conventions: &'static dyn Conventions,
     class_searches: HashMap<String, Rc<ClassSearch>>,
     /// How many imports there were when `class_searches` was begun.
     import_count: usize,
-    spellings: HashMap<String, Arc<[String]>>,
+    spellings: HashMap<String, Spellings>,
+    /// By a method's key: the name that only folding found for it, if any.
+    learned: HashMap<u64, Option<String>>,
 }
 
 impl Router {
     pub fn new(conventions: &'static dyn Conventions) -> Self {
-        let (class_searches, spellings) = Default::default();
-        Router { conventions, class_searches, import_count: 0, spellings }
+        let (class_searches, spellings, learned) = Default::default();
+        Router { conventions, class_searches, import_count: 0, spellings, learned }
     }
 
     /// The route of a table's call. `receiver` is the instance that it names.
@@ -41,11 +50,20 @@ impl Router {
         state: &State,
         workers: &[Rc<Generation>],
     ) -> Route {
-        if call.is_make || self.conventions.is_static_call(call.name) {
+        let (key, is_native) =
+            (method_key(receiver.as_deref(), call), self.conventions.is_native());
+        let learned = self.learned.get(&key).cloned();
+        if call.is_make || (self.is_static_call(call.name) && !matches!(learned, Some(Some(_)))) {
             return self.route_to_class(call, call.name, state.imports(), workers);
         }
-        let (names, purpose) = (self.spellings_of(call.name), call.purpose());
+        let (Spellings { mut names, hides_its_words }, purpose) =
+            (self.spellings_of(call.name), call.purpose());
         let mut stages = Vec::new();
+        match learned {
+            Some(Some(name)) => names = names.iter().cloned().chain([name]).collect(),
+            None if is_native && hides_its_words => stages.push(Stage::LearnSpelling),
+            _ => {}
+        }
         let visit = |stages: &mut Vec<Stage>, [own, sut]: [fn(Handle) -> Place; 2]| {
             if let Some(object) = &receiver {
                 add_place(stages, object, own);
@@ -58,10 +76,9 @@ impl Router {
         visit(&mut stages, [Place::Object, Place::Sut]);
         if let Some(built_in) = BuiltIn::find(&names, call.arity()) {
             stages.push(Stage::BuiltIn(built_in));
-        } else if purpose != Purpose::Optional && self.conventions.has_last_resort() {
+        } else if purpose != Purpose::Optional && is_native {
             visit(&mut stages, [Place::ObjectFallback, Place::SutFallback]);
         }
-        let key = method_key(receiver.as_deref(), call);
         Route { stages, names, purpose, subject: Subject::Instance(receiver), key }
     }
 
@@ -70,7 +87,7 @@ impl Router {
         let places = vec![Place::Object(object.handle), Place::ObjectFallback(object.handle)];
         Route {
             stages: vec![Stage::Worker(object.generation.clone(), places)],
-            names: self.spellings_of(call.name),
+            names: self.spellings_of(call.name).names,
             purpose: Purpose::Value,
             subject: Subject::Instance(Some(object.clone())),
             key: method_key(Some(object), call),
@@ -90,9 +107,9 @@ impl Router {
             self.import_count = imports.len();
             self.class_searches.clear();
         }
-        let conventions = self.conventions;
+        let (conventions, is_static) = (self.conventions, self.is_static_call(name));
         let search = cached(&mut self.class_searches, name, || {
-            let static_method = name.rsplit_once('.').filter(|_| conventions.is_static_call(name));
+            let static_method = name.rsplit_once('.').filter(|_| is_static);
             Rc::new(ClassSearch {
                 name: name.to_owned(),
                 classes: conventions.class_names(imports, name).into(),
@@ -106,7 +123,7 @@ impl Router {
         let mut names = Arc::default();
         if let Some((classes, method)) = &search.static_method {
             places.push(Place::Static(classes.clone()));
-            names = self.spellings_of(method);
+            names = self.spellings_of(method).names;
         }
         let workers = workers.iter().filter(|it| it.position >= search.last_found_in.get());
         Route {
@@ -118,7 +135,20 @@ impl Router {
         }
     }
 
-    fn spellings_of(&mut self, method: &str) -> Arc<[String]> {
+    /// From now on, routes of this call to such a receiver also try `name`.
+    pub fn learn_spelling(&mut self, call: &Call, receiver: Option<&Object>, name: Option<String>) {
+        if self.learned.len() >= MAX_CACHED_NAMES {
+            self.learned.clear();
+        }
+        self.learned.insert(method_key(receiver, call), name);
+    }
+
+    /// Whether the name is of the form `Class.method`.
+    fn is_static_call(&self, name: &str) -> bool {
+        name.contains('.') && !name.contains(' ') && self.conventions.is_native()
+    }
+
+    fn spellings_of(&mut self, method: &str) -> Spellings {
         cached(&mut self.spellings, method, || {
             let mut distinct = Vec::new();
             for name in self.conventions.method_names(method) {
@@ -126,7 +156,7 @@ impl Router {
                     distinct.push(name);
                 }
             }
-            distinct.into()
+            Spellings { names: distinct.into(), hides_its_words: hides_its_words(method) }
         })
     }
 }

@@ -9,6 +9,24 @@ pub fn swap_first_case(name: &str) -> String {
     first + letters.as_str()
 }
 
+/// Joins words as FitNesse does for a name.
+pub fn join_words(text: &str, starts_with_capital: bool) -> String {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let mut name = String::new();
+    for word in words.filter(|word| !word.is_empty()) {
+        let (initial, rest) = word.split_at(word.ceil_char_boundary(1));
+        let keeps_case = name.is_empty() && !starts_with_capital;
+        name += &if keeps_case { initial.to_owned() } else { initial.to_uppercase() };
+        name += rest;
+    }
+    name
+}
+
+/// Whether the name may have words in capitals, as `setFIRSTNAME` has, which no rule can part.
+pub fn hides_its_words(name: &str) -> bool {
+    name.split(|letter: char| !letter.is_uppercase()).any(|capitals| capitals.chars().count() > 3)
+}
+
 /// Snake case with an underscore wherever `splits(previous, current, following)` says.
 pub fn snake_case(name: &str, splits: impl Fn(char, char, &[char]) -> bool) -> String {
     let letters: Vec<char> = name.chars().collect();

@@ -11,7 +11,12 @@ fn shop() -> (FakeWorkers, State) {
     state.set_instance("cart", workers.object(0, "Cart", &["total", "add_item"]));
     for (language, class) in [(1, "Mailer"), (0, "Clock")] {
         let object = workers.object(language, class, &["now"]);
-        state.add_library(Library { name: format!("library{class}"), object, recipe: None });
+        state.add_library(Library {
+            name: format!("library{class}"),
+            object,
+            import_count: 0,
+            recipe: None,
+        });
     }
     (workers, state)
 }
@@ -26,6 +31,7 @@ fn stages(route: &Route) -> Vec<String> {
     let shown = route.stages.iter().map(|stage| match stage {
         Stage::Worker(worker, places) => format!("{} {places:?}", worker.language()),
         Stage::BuiltIn(_) => "built in".into(),
+        Stage::LearnSpelling => "learn".into(),
     });
     shown.collect()
 }
@@ -76,7 +82,9 @@ fn a_class_is_sought_under_the_newest_import_first_even_after_it_was_cached() {
 fn a_missing_method_is_explained_by_its_neighbours() {
     let (mut workers, state) = shop();
     let search = search(Call::method("cart", "totl", &[], None), &workers, &state);
-    let summary = explain_absence(&mut workers, &state.libraries, &search, "").summary();
+    let classes =
+        classes_behind(&mut workers, state.instance("cart").map(|it| &**it), &[]).unwrap();
+    let summary = explain_absence(&mut workers, &classes, &search, "").summary();
     assert!(
         summary.starts_with("NO_METHOD_IN_CLASS No Method totl[0] in class Cart."),
         "{summary}"

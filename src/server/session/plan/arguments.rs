@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::substitution::{AtUse, InAdvance, Obstacle, Substitution, literal_value};
 use crate::server::session::lookup::{Arguments, Call, Conventions, constructor_failure};
-use crate::server::session::state::Symbols;
-use crate::server::value::{self, ConversionError};
+use crate::server::session::state::{MASK, SECRET_PREFIX, Symbols};
+use crate::server::value::{self, ConversionError, Converter};
 use crate::slim::{Exception, Item, Tag};
 
 /// An argument in a run. A copy of a large table would take many times the memory of its frame.
@@ -32,6 +32,30 @@ impl Argument<'_> {
     }
 }
 
+/// Reads arguments by a session's conventions.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub conventions: &'static dyn Conventions,
+    pub converter: Converter,
+}
+
+impl Reader {
+    pub fn convert(&self, substituted: Value, wanted: &Type) -> Result<Value, ConversionError> {
+        match substituted {
+            Value::Text(text) => self.parse(&text, wanted),
+            _ if *wanted == Type::Any && substituted.is_simple() => Ok(substituted),
+            _ => self.converter.convert(&substituted, wanted),
+        }
+    }
+
+    fn parse(&self, text: &str, wanted: &Type) -> Result<Value, ConversionError> {
+        match self.conventions.read_argument(text) {
+            Some(read) => self.converter.convert(&read, wanted),
+            None => self.converter.parse(text, wanted),
+        }
+    }
+}
+
 fn substitutes(symbols: &Symbols, call: &Call) -> bool {
     call.is_make || symbols.apply_to(call.instance, call.name)
 }
@@ -51,7 +75,7 @@ fn is_verbatim(conventions: &dyn Conventions, cell: &Item, wanted: &Type) -> boo
 
 /// The arguments for the types that the method had last time, or for none.
 pub fn arguments_in_advance<'f>(
-    conventions: &dyn Conventions,
+    reader: &Reader,
     substitution: &mut InAdvance,
     call: &Call<'f>,
     types: &[Type],
@@ -65,17 +89,15 @@ pub fn arguments_in_advance<'f>(
     let mut arguments = Vec::with_capacity(cells.len());
     for (position, cell) in cells.iter().enumerate() {
         let wanted = types.get(position).unwrap_or(&Type::Any);
-        if is_verbatim(conventions, cell, wanted) {
+        if is_verbatim(reader.conventions, cell, wanted) {
             arguments.push(Argument::Verbatim(cell));
             continue;
         }
         let converted = match cell {
-            Item::Text(text) if !substitutes || !text.contains('$') => {
-                parse(conventions, text, wanted)
-            }
-            _ if !substitutes => convert(conventions, literal_value(cell), wanted),
+            Item::Text(text) if !substitutes || !text.contains('$') => reader.parse(text, wanted),
+            _ if !substitutes => reader.convert(literal_value(cell), wanted),
             _ if let Some(reference) = substitution.reference(cell) => Ok(reference),
-            _ => convert(conventions, substitution.substitute(cell)?, wanted),
+            _ => reader.convert(substitution.substitute(cell)?, wanted),
         };
         arguments.push(Argument::Converted(converted.map_err(|_| Obstacle::NeedsAsking)?));
     }
@@ -95,7 +117,7 @@ pub fn placeholders(substitution: &InAdvance, call: &Call) -> Vec<Argument<'stat
 
 /// The arguments for a worker that has found the method, and named one parameter for each.
 pub fn arguments_as_asked(
-    conventions: &dyn Conventions,
+    reader: &Reader,
     mut substitution: AtUse,
     call: &Call,
     wanted: &ArgumentsWanted,
@@ -116,7 +138,10 @@ pub fn arguments_as_asked(
                 substitution.substitute(cell)?
             }
         };
-        arguments.push(convert(conventions, substituted, declared).map_err(|error| {
+        arguments.push(reader.convert(substituted, declared).map_err(|error| {
+            let is_secret = matches!(call.arguments, Arguments::Cells(cells)
+                if cells[position].to_string().contains(SECRET_PREFIX));
+            let error = if is_secret { error.masked(MASK) } else { error };
             let (type_name, method) = (value::type_name(declared), &wanted.method);
             let message =
                 format!("{error}\nIt was meant for parameter {name} ({type_name}) of {method}.");
@@ -128,27 +153,4 @@ pub fn arguments_as_asked(
         })?);
     }
     Ok(arguments)
-}
-
-fn parse(
-    conventions: &dyn Conventions,
-    text: &str,
-    wanted: &Type,
-) -> Result<Value, ConversionError> {
-    match conventions.read_argument(text) {
-        Some(read) => value::convert(&read, wanted),
-        None => value::parse(text, wanted),
-    }
-}
-
-pub fn convert(
-    conventions: &dyn Conventions,
-    substituted: Value,
-    wanted: &Type,
-) -> Result<Value, ConversionError> {
-    match substituted {
-        Value::Text(text) => parse(conventions, &text, wanted),
-        _ if *wanted == Type::Any && substituted.is_simple() => Ok(substituted),
-        _ => value::convert(&substituted, wanted),
-    }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use bridge_protocol::{Handle, Type, Value};
 
 use crate::server::session::state::{Symbol, Symbols, Workers};
-use crate::server::value::{self, Scope};
+use crate::server::value::{self, Converter, Scope};
 use crate::server::worker::Object;
 use crate::slim::{Exception, Tag};
 
@@ -61,9 +61,9 @@ impl SessionScope<'_> {
                 self.objects.push(object);
                 Value::Ref(self.objects.len() as Handle - 1)
             }
-            // A decimal travels as text, to which `+` would join and not add.
+            // A decimal may travel as text, to which `+` would join and not add.
             (Symbol::Held(_), Value::Text(text)) if is_decimal(&text) => {
-                value::parse(&text, &Type::Double).unwrap_or(Value::Text(text))
+                Converter::default().parse(&text, &Type::Double).unwrap_or(Value::Text(text))
             }
             (_, value) => value,
         }
@@ -95,7 +95,7 @@ impl SessionScope<'_> {
 }
 
 fn is_decimal(text: &str) -> bool {
-    value::parse(text, &Type::Decimal).is_ok_and(|read| value::text(&read) == text)
+    Converter::default().parse(text, &Type::Decimal).is_ok_and(|read| value::text(&read) == text)
 }
 
 impl Scope for SessionScope<'_> {

@@ -7,6 +7,6 @@ mod substitution;
 #[cfg(test)]
 mod tests;
 
-pub use arguments::{arguments_as_asked, convert};
+pub use arguments::{Reader, arguments_as_asked};
 pub use planner::{Plan, PlannedStep, Planner};
 pub use substitution::{AtUse, Substitution, as_item, literal_value};

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use bridge_protocol::{Lookup, RequestId, Run, Step, UNTYPED};
 use foldhash::HashMap;
 
-use super::arguments::{Argument, arguments_in_advance, placeholders};
+use super::arguments::{Argument, Reader, arguments_in_advance, placeholders};
 use super::substitution::{Expected, InAdvance, Obstacle};
 use crate::server::session::lookup::{Call, Keep, Route, Router, Search, Stage, Subject};
 use crate::server::session::state::{HANDLES_SYMBOLS, State};
@@ -39,12 +39,14 @@ struct SharedLookup {
 pub struct Planner<'p, 'f> {
     state: &'p State,
     router: &'p mut Router,
+    reader: Reader,
     all_workers: &'p [Rc<Generation>],
     worker: &'p Rc<Generation>,
     plan: Plan<'f>,
     instances: Expected<'f>,
     symbols: Expected<'f>,
-    adds_library: bool,
+    /// The classes of the libraries that it makes.
+    libraries: Vec<&'f str>,
     /// By instance, method, arity and whether a symbol takes the result.
     lookups: HashMap<(&'f str, &'f str, usize, bool), SharedLookup>,
 }
@@ -53,20 +55,21 @@ impl<'p, 'f> Planner<'p, 'f> {
     pub fn new(
         state: &'p State,
         router: &'p mut Router,
+        reader: Reader,
         all_workers: &'p [Rc<Generation>],
         worker: &'p Rc<Generation>,
     ) -> Self {
-        let (plan, instances, symbols, lookups) = Default::default();
-        let adds_library = false;
+        let (plan, instances, symbols, libraries, lookups) = Default::default();
         Planner {
             state,
             router,
+            reader,
             all_workers,
             worker,
             plan,
             instances,
             symbols,
-            adds_library,
+            libraries,
             lookups,
         }
     }
@@ -89,9 +92,10 @@ impl<'p, 'f> Planner<'p, 'f> {
 
     fn lookup_for(&mut self, call: Call<'f>) -> Option<SharedLookup> {
         if call.is_make {
-            return if call.name.contains('$') { None } else { self.add_route(call, None) };
+            let must_come_first = call.name.contains('$') || self.ends_a_fixture(&call);
+            return if must_come_first { None } else { self.add_route(call, None) };
         }
-        if self.adds_library {
+        if !self.libraries.is_empty() {
             return None;
         }
         let key = (call.instance, call.name, call.arity(), matches!(call.keep, Keep::InSymbol(_)));
@@ -102,6 +106,19 @@ impl<'p, 'f> Planner<'p, 'f> {
         let lookup = self.add_route(call, receiver.cloned())?;
         self.lookups.insert(key, lookup.clone());
         Some(lookup)
+    }
+
+    /// Objects are released only at the start of a run.
+    fn ends_a_fixture(&self, make: &Call) -> bool {
+        let conventions = self.router.conventions;
+        conventions.is_native()
+            && if conventions.is_library(make.instance) {
+                self.libraries.contains(&make.name)
+                    || self.state.library_made_as(make.name).is_some()
+            } else {
+                self.instances.contains_key(make.instance)
+                    || self.state.instance(make.instance).is_some()
+            }
     }
 
     fn add_route(&mut self, call: Call, receiver: Option<Rc<Object>>) -> Option<SharedLookup> {
@@ -133,7 +150,7 @@ impl<'p, 'f> Planner<'p, 'f> {
         let syntax = conventions.symbol_syntax();
         let mut early = InAdvance::new(self.state.symbols(), &self.symbols, syntax, self.worker);
         let types = shared.known.as_ref().map_or(&[][..], |known| &known.types);
-        let (arguments, lookup) = match arguments_in_advance(conventions, &mut early, &call, types)
+        let (arguments, lookup) = match arguments_in_advance(&self.reader, &mut early, &call, types)
         {
             Ok(arguments) => (arguments, shared.index),
             Err(Obstacle::NotYetKnown) => return false,
@@ -163,7 +180,7 @@ impl<'p, 'f> Planner<'p, 'f> {
             (Keep::AsInstance, Subject::Class(class)) => {
                 let object = self.worker.reserve(Some(fingerprint(&class.name)));
                 if self.router.conventions.is_library(search.call.instance) {
-                    self.adds_library = true;
+                    self.libraries.push(search.call.name);
                 } else {
                     self.instances.insert(search.call.instance, object.clone());
                     self.lookups.clear();

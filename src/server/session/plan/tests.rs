@@ -25,7 +25,8 @@ fn plan<'f>(table: &'f [Item], workers: &FakeWorkers, state: &State) -> Plan<'f>
     let (mut router, all) = (Router::new(&Native), &workers.generations);
     let call = Call::of(Instruction::parse(&table[0]).unwrap()).unwrap();
     let route = router.route(&call, state.instance(call.instance).cloned(), state, all);
-    Planner::new(state, &mut router, all, &all[0])
+    let reader = Reader { conventions: &Native, converter: Default::default() };
+    Planner::new(state, &mut router, reader, all, &all[0])
         .plan(Search::new(call, route.into()), &table[1..])
 }
 
@@ -40,6 +41,8 @@ fn a_run_goes_on_until_a_step_needs_more_than_the_plan_knows() {
         ("call cart add $`1+1`, call cart total", 1),
         ("make library1 Clock, make library2 Mailer, call cart total", 2),
         ("call cart total, make c $class", 1),
+        ("make c Cart, call c total, make c Cart", 2),
+        ("call cart total, call cart setFIRSTNAME Ann", 1),
     ] {
         assert_eq!(plan(&table(text), &workers, &state).run.steps.len(), steps, "{text}");
     }

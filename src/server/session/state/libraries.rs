@@ -9,6 +9,8 @@ use crate::server::worker::Object;
 pub struct Library {
     pub name: String,
     pub object: Rc<Object>,
+    /// How many imports there were when it was made.
+    pub import_count: usize,
     /// Kept only if workers are restarted.
     pub recipe: Option<Rc<Recipe>>,
 }

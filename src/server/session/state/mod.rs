@@ -1,11 +1,13 @@
 //! What a session's tables have built up: imports, instances, libraries and symbols.
 
 mod libraries;
+mod secrets;
 mod store;
 mod symbols;
 mod workers;
 
 pub use libraries::{Library, Recipe};
+pub use secrets::{MASK, SECRET_PREFIX};
 pub use store::{ACTOR, State};
 pub use symbols::{HANDLES_SYMBOLS, Symbol, Symbols};
 #[cfg(test)]

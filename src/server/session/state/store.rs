@@ -4,9 +4,10 @@ use bridge_protocol::Value;
 use foldhash::{HashMap, HashSet};
 
 use super::libraries::{Library, Recipe};
+use super::secrets::Secrets;
 use super::symbols::{Symbol, Symbols};
 use crate::server::value;
-use crate::server::worker::Object;
+use crate::server::worker::{Object, fingerprint};
 use crate::slim::Exception;
 
 /// The instance that script tables act on.
@@ -23,6 +24,7 @@ pub struct State {
     actor_stack: Vec<Rc<Object>>,
     /// Shared, so that an argument can be substituted while a fixture sets a symbol.
     symbols: Rc<Symbols>,
+    pub secrets: Secrets,
 }
 
 impl State {
@@ -41,6 +43,9 @@ impl State {
     }
 
     pub fn set_symbol(&mut self, name: &str, symbol: Symbol) -> Result<(), Exception> {
+        if let Symbol::Plain(value) = &symbol {
+            self.secrets.note(name, value);
+        }
         Rc::make_mut(&mut self.symbols).set(name, symbol)
     }
 
@@ -51,6 +56,20 @@ impl State {
 
     pub fn set_instance(&mut self, name: &str, object: Rc<Object>) {
         self.instances.insert(name.to_owned(), object);
+    }
+
+    pub fn remove_instance(&mut self, name: &str) -> Option<Rc<Object>> {
+        self.instances.remove(name)
+    }
+
+    /// The position of the library that is surely of this class: the same name, under the same imports.
+    pub fn library_made_as(&self, class: &str) -> Option<usize> {
+        let sought = (Some(fingerprint(class)), self.imports.len());
+        self.libraries.iter().position(|it| (it.object.made_as, it.import_count) == sought)
+    }
+
+    pub fn remove_library_made_as(&mut self, class: &str) -> Option<Rc<Object>> {
+        Some(self.libraries.remove(self.library_made_as(class)?).object)
     }
 
     /// Drops those that it hides, or a suite whose every page adds the same libraries would slow

@@ -41,6 +41,9 @@ impl<'js> Exchange<'js> {
             Value::Int(number) if (-MAX_EXACT..=MAX_EXACT).contains(number) => number.into_js(ctx),
             Value::Int(_) | Value::BigInteger(_) => self.call("integer", (&*display::text(value),)),
             Value::Float(number) => Ok(JsValue::new_float(ctx.clone(), *number)),
+            Value::Decimal(digits) => {
+                Ok(JsValue::new_float(ctx.clone(), digits.parse().unwrap_or(f64::NAN)))
+            }
             Value::Text(_) | Value::Opaque(_) | Value::Date(_) => {
                 (&*display::text(value)).into_js(ctx)
             }

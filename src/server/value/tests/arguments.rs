@@ -1,8 +1,8 @@
 use bridge_protocol::{Type, Value};
 use serde_json::{Value as Json, json};
 
-use super::{kind, map_of_texts, value};
-use crate::server::value::{convert, parse, text};
+use super::{convert, kind, map_of_texts, parse, value};
+use crate::server::value::text;
 
 #[track_caller]
 fn assert_reads(wanted: Json, cases: &[(&str, Json)]) {

@@ -5,6 +5,16 @@ mod results;
 use bridge_protocol::{Type, Value};
 use serde_json::json;
 
+use super::{ConversionError, Converter};
+
+fn parse(text: &str, wanted: &Type) -> Result<Value, ConversionError> {
+    Converter::default().parse(text, wanted)
+}
+
+fn convert(value: &Value, wanted: &Type) -> Result<Value, ConversionError> {
+    Converter::default().convert(value, wanted)
+}
+
 /// A type in the notation of the worker protocol.
 fn kind(notation: serde_json::Value) -> Type {
     serde_json::from_value(notation).unwrap()

@@ -11,8 +11,8 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use super::{kind, map_of_texts};
-use crate::server::value::{convert, parse, parse_hash_table, text};
+use super::{convert, kind, map_of_texts, parse};
+use crate::server::value::{parse_hash_table, text};
 
 const FRAGMENTS: &str = "[|]|,| |\r\n|<|>|&|&lt;|&amp;|\"|'|/|<b>|</b>|<b x=\"|<!--|-->|<script>|<table>|\
     </table>|<table/>|<tr>|</tr>|<td>|</td>|<td/>|0|1|12|2020|-|+|.|:|e|T|Z|pm|Jan|true|é|😀|\u{a0}|\0";
