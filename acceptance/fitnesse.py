@@ -16,26 +16,23 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
+from tests.support.slim import BINARY as BINARY
+from tests.support.slim import ROOT as ROOT
+from tests.support.slim import free_port
+
 VERSION = "20251025"
-ROOT = Path(__file__).resolve().parents[1]
-BINARY = Path(os.environ.get("SLIM_BRIDGE_BINARY", ROOT / "target/debug/slim-bridge"))
-
-# Use this on pipes only: on TCP it listens on every interface, unlike java_server_command().
-JAVA_PATTERN = "java -cp %p %m"
-
-# FitNesse reads port 1 as pipes, and picks a free port for 0.
-SLIM_PORTS = {"pipe": "1", "tcp": "0"}
-TRANSPORTS = tuple(SLIM_PORTS)
+TRANSPORTS = ("pipe", "tcp")
 
 # These runs are short, so the optimising compiler and a parallel collector only cost time.
-_JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8"]
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+_JAVA = ["java", *QUICK_START, "-Dfile.encoding=UTF-8"]
 
 
 def tool(name: str, make: Callable[[Path], object]) -> Path:
@@ -76,10 +73,16 @@ def java_classes(folder: Path) -> Path:
     return tool(name, lambda staging: subprocess.run([*javac, "-d", staging / name], check=True))
 
 
-def java_server_command(*class_path: Path) -> list[str]:
+def java_server_command(*class_path: Path, options: Sequence[str] = ()) -> list[str]:
     """Starts FitNesse's own SLiM server, on loopback only, once a port is added; 1 means pipes."""
     entries = [java_classes(ROOT / "acceptance/loopback"), *class_path, jar()]
-    return ["java", "-cp", os.pathsep.join(map(str, entries)), "fitnesse.slim.SlimService"]
+    return [
+        "java",
+        *options,
+        "-cp",
+        os.pathsep.join(map(str, entries)),
+        "fitnesse.slim.SlimService",
+    ]
 
 
 def command_pattern(*words: str | Path) -> str:
@@ -89,6 +92,14 @@ def command_pattern(*words: str | Path) -> str:
 
 def bridge_pattern(*flags: str | Path) -> str:
     return command_pattern(BINARY, *flags)
+
+
+def port_variables(transport: str) -> dict[str, str]:
+    """Wiki variables that choose the transport. FitNesse reads port 1 as pipes."""
+    if transport == "pipe":
+        return {"SLIM_PORT": "1"}
+    # Given port 0, FitNesse would pick one that another run might take before the server does.
+    return {"SLIM_PORT": str(free_port()), "slim.pool.size": "1"}
 
 
 def server_environment() -> dict[str, str]:
@@ -147,8 +158,8 @@ class Wiki:
     @classmethod
     def copy(cls, source: Path, folder: Path) -> Wiki:
         """Copies `source`, which holds FitNesseRoot and fixtures, so that runs leave it clean."""
-        litter = shutil.ignore_patterns("testResults", "node_modules", "__pycache__")
-        shutil.copytree(source, folder, ignore=litter, dirs_exist_ok=True)
+        generated = shutil.ignore_patterns("testResults", "node_modules", "__pycache__")
+        shutil.copytree(source, folder, ignore=generated, dirs_exist_ok=True)
         return cls(folder)
 
     @classmethod
@@ -217,7 +228,7 @@ class Wiki:
         environment: Mapping[str, str] | None,
     ) -> tuple[subprocess.CompletedProcess[str], str]:
         # FitNesse's 10 s for a server to start can run out on a busy machine.
-        query = {"SLIM_PORT": SLIM_PORTS[transport], "slim.timeout": "60", **query}
+        query = {**port_variables(transport), "slim.timeout": "60", **query}
         if pattern:
             query["COMMAND_PATTERN"] = pattern
         with tempfile.NamedTemporaryFile("r", encoding="utf-8") as report:

@@ -22,12 +22,24 @@ def report(capsys, *flags):
     return status, {row[0]: row[1:] for row in reversed(rows)}
 
 
-def test_every_server_is_timed_and_a_peer_that_hangs_is_shown(capsys):
-    status, rows = report(capsys, "--workloads", "small", "--variants", "plain", "typed-unicode")
+def test_every_server_is_timed(capsys):
+    status, rows = report(capsys, "--workloads", "small", "--variants", "plain")
     plain = dict(zip(rows["Case"], rows["small ×1, plain"]))
     assert all(plain[name][0].isdigit() for name in OURS + PEERS), plain
-    assert dict(zip(rows["Case"], rows["small ×1, typed-unicode"]))["slimjs"] == "hangs"
     assert rows["Against slimjs"][1].endswith(" 4")
+    assert status == 0
+
+
+def test_a_peer_that_hangs_is_shown_and_does_not_fail_the_run(capsys, monkeypatch):
+    def with_a_sleeping_peer(name, transport, *rest):
+        if name in PEERS:
+            return Server(name, ("sh", "-c", "exec sleep 300"))
+        return server(name, transport, *rest)
+
+    monkeypatch.setattr(benchmark, "server", with_a_sleeping_peer)
+    flags = ["--workloads", "small", "--variants", "plain", "--servers", "python", "slimjs"]
+    status, rows = report(capsys, *flags)
+    assert dict(zip(rows["Case"], rows["small ×1, plain"]))["slimjs"] == "hangs"
     assert status == 0
 
 

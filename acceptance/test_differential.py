@@ -5,11 +5,11 @@ import re
 from random import Random
 
 import pytest
-from support.slim import Server
+from support.slim import Server, hash_table
 
 from acceptance.differential import cells, doubles, scripts, servers
 from acceptance.differential.differences import CLOSED, EXAMPLES
-from acceptance.differential.servers import gist, in_batches, matches
+from acceptance.differential.servers import comparable, in_batches, matches
 from acceptance.fitnesse import ROOT
 
 CELLS_PER_CONVERTER = 400
@@ -17,18 +17,16 @@ DOUBLES = 100_000
 SESSIONS = 8
 BATCHES_PER_SESSION = 150
 
+# One process runs them all, so that they share one Java server.
+pytestmark = pytest.mark.xdist_group("differential")
+
 each_language = pytest.mark.parametrize("language", servers.LANGUAGES)
 
 
 @pytest.fixture(scope="module")
-def java_command(tmp_path_factory):
-    return servers.java_command(tmp_path_factory.mktemp("classes"))
-
-
-@pytest.fixture(scope="module")
-def java(java_command):
+def java():
     """A session with the Java server, for calls that change nothing."""
-    with Server(java_command) as server:
+    with Server(servers.java_command()) as server:
         server.batch(*scripts.OPENING)
         yield server
 
@@ -51,7 +49,9 @@ def is_old_javas_double(java_text, our_text):
 
 def convert(server, method, texts):
     calls = [["call", "converters", method, text] for text in texts]
-    return [gist(result) for batch in in_batches(calls, 100) for result in server.batch(*batch)]
+    return [
+        comparable(result) for batch in in_batches(calls, 100) for result in server.batch(*batch)
+    ]
 
 
 def convert_in_lists(server, method, items):
@@ -61,7 +61,7 @@ def convert_in_lists(server, method, items):
 
 def replay(command, batches):
     with Server(command) as server:
-        return [[gist(result) for result in server.batch(*batch)] for batch in batches]
+        return [[comparable(result) for result in server.batch(*batch)] for batch in batches]
 
 
 def assert_same(batch, java_replies, our_replies, language):
@@ -80,7 +80,7 @@ def test_converters(java, ours, language, kind):
     readings = [cells.reading(language, kind, text) for text in texts]
     assert {name for reading in readings for name in reading.differences} <= documented()
 
-    java_replies = convert(java, f"echo{kind}", [reading.twin for reading in readings])
+    java_replies = convert(java, f"echo{kind}", [reading.java_text for reading in readings])
     our_replies = convert(ours, f"echo{kind}", texts)
     expected = [reading.reply or reply for reading, reply in zip(readings, java_replies)]
     faults = [
@@ -118,9 +118,9 @@ def test_only_a_correct_spelling_excuses_an_old_java():
 
 
 @pytest.mark.parametrize("seed", range(SESSIONS))
-def test_random_sessions(java_command, seed):
+def test_random_sessions(seed):
     batches = scripts.session(Random(seed), BATCHES_PER_SESSION)
-    java_replies = replay(java_command, batches)
+    java_replies = replay(servers.java_command(), batches)
     for language in servers.LANGUAGES:
         our_replies = replay(servers.bridge_command(language), batches)
         for batch, expected, replies in zip(batches, java_replies, our_replies):
@@ -133,7 +133,7 @@ def test_expressions(java, ours, language):
         ["assign", "word", "This is a test"],
         ["assign", "digits", "12"],
         ["assign", "letters", "[a, b, c]"],
-        ["assign", "hash", cells.hash_table({"a": "x&lt;y", "b": cells.hash_table({"c": "d"})})],
+        ["assign", "hash", hash_table(a="x&lt;y", b=hash_table(c="d"))],
         ["callAndAssign", "count", "converters", "echoInt", "5"],
         ["callAndAssign", "truth", "converters", "echoBoolean", "yes"],
         ["callAndAssign", "nil", "scriptTableActor", "nothing"],
@@ -149,7 +149,9 @@ def test_expressions(java, ours, language):
     cases = [f"$`{source}`" for source in re.split(r"[;\n]\s*", sources)]
     cases += ["a$`1+1`a", "$`count` $word", "$`1"]
     batch = [*symbols, *(["call", "converters", "echoText", case] for case in cases)]
-    java_replies, our_replies = ([*map(gist, server.batch(*batch))] for server in (java, ours))
+    java_replies, our_replies = (
+        [*map(comparable, server.batch(*batch))] for server in (java, ours)
+    )
     assert_same(batch, java_replies, our_replies, language)
 
 
@@ -166,16 +168,16 @@ def replies_to(command, examples):
                         server.write(b"%06d:%s" % (len(script), script))
                     else:
                         server.send(*script)
-                    replies.append(gist(server.receive()[example.position]))
+                    replies.append(comparable(server.receive()[example.position]))
             except EOFError:
                 replies.append(CLOSED)
     return replies
 
 
 @pytest.mark.parametrize("server", ["java", *servers.LANGUAGES])
-def test_each_difference_is_real(java_command, server):
+def test_each_difference_is_real(server):
     examples = [example for example in EXAMPLES if server in ("java", *example.languages)]
-    command = java_command if server == "java" else servers.bridge_command(server)
+    command = servers.java_command() if server == "java" else servers.bridge_command(server)
     replies = replies_to(command, examples)
     faults = [
         (example, reply)

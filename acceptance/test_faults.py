@@ -12,11 +12,11 @@ from support.slim import Client, free_port
 from support.workers import SERVING
 
 from acceptance.fitnesse import (
-    SLIM_PORTS,
     TRANSPORTS,
     Counts,
     Wiki,
     bridge_pattern,
+    port_variables,
     server_environment,
 )
 
@@ -68,7 +68,7 @@ def test_stop_ends_a_sleeping_fixture_and_its_child(tmp_path, transport):
     environment = {**family.environment, "PATH": server_environment()["PATH"]}
     query = {
         "COMMAND_PATTERN": bridge_pattern(*SERVING["python"]),
-        "SLIM_PORT": SLIM_PORTS[transport],
+        **port_variables(transport),
     }
     get = build_opener(ProxyHandler({})).open
     with subprocess.Popen(wiki.command("-p", str(port)), env=environment) as fitnesse:

@@ -1,4 +1,4 @@
-"""Each way to install, from nothing to a green page, with no checkout left to lean on."""
+"""Each way to install, from nothing to a green page."""
 
 import contextlib
 import os
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import urllib.request
 import uuid
+import venv
 import zipfile
 from pathlib import Path
 
@@ -16,9 +17,6 @@ from support.processes import eventually
 from support.slim import free_port
 
 from acceptance.fitnesse import BINARY, ROOT, jar
-
-# The first install compiles every dependency.
-pytestmark = pytest.mark.timeout(1800)
 
 LANGUAGES = ["python", "perl", "shell"]
 GREEN = re.compile(r"R:3 +W:0 +I:0 +E:0 +DiscountTest")
@@ -29,6 +27,13 @@ BUILD_SETTINGS = {
     "CARGO_PROFILE_RELEASE_OPT_LEVEL": "0",
     "CARGO_PROFILE_RELEASE_LTO": "off",
 }
+
+
+def compiles_afresh(test):
+    """These take turns, since they share a target folder. The first compiles every dependency."""
+    for mark in (pytest.mark.slow, pytest.mark.xdist_group("install"), pytest.mark.timeout(1800)):
+        test = mark(test)
+    return test
 
 
 def run(*command, **options):
@@ -67,10 +72,10 @@ def build(*command):
 def new_users_environment(folder):
     """No virtual environment, no slim-bridge on PATH, and no adapter unpacked yet."""
     folders = os.environ["PATH"].split(os.pathsep)
-    unaware = [path for path in folders if not Path(path, "../pyvenv.cfg").exists()]
-    unaware = [path for path in unaware if not Path(path, "slim-bridge").exists()]
+    others = [path for path in folders if not Path(path, "../pyvenv.cfg").exists()]
+    others = [path for path in others if not Path(path, "slim-bridge").exists()]
     kept = {name: os.environ[name] for name in os.environ.keys() - {"VIRTUAL_ENV", "PYTHONPATH"}}
-    return {**kept, "PATH": os.pathsep.join(unaware), "XDG_CACHE_HOME": str(folder / "cache")}
+    return {**kept, "PATH": os.pathsep.join(others), "XDG_CACHE_HOME": str(folder / "cache")}
 
 
 def init(binary, language, folder, environment):
@@ -87,35 +92,55 @@ def assert_green_pages(binary, languages, folder, **variables):
         assert GREEN.search(run("sh", "-c", command, cwd=folder, env=environment))
 
 
-@pytest.mark.parametrize("source", ["checkout", "git", "wheel"])
-def test_pip_install(source, tmp_path):
-    programs = tmp_path / "my env/bin"
-    run(sys.executable, "-m", "venv", programs.parent)
-    pip = [programs / "python", "-m", "pip"]
-    with checkout(tmp_path) as copy:
-        if source == "wheel":
-            build(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, copy)
-        else:
-            build(*pip, "install", copy if source == "checkout" else f"git+{copy.as_uri()}")
-    if source == "wheel":
-        [wheel] = tmp_path.glob("*.whl")
-        names = zipfile.ZipFile(wheel).namelist()
-        module = ROOT / "adapters/python/src/slim_bridge"
-        expected = {f"slim_bridge/{path.name}" for path in module.iterdir() if path.is_file()}
-        assert {name for name in names if not name.startswith("slim_bridge-")} == expected
-        run(*pip, "install", wheel)
+def new_virtual_environment(folder):
+    """Gives its folder of programs, and the command of a pip that installs in it."""
+    venv.create(folder / "my env", symlinks=True)
+    programs = folder / "my env/bin"
+    return programs, [sys.executable, "-m", "pip", "--python", programs / "python"]
 
-    assert_green_pages(
-        programs / "slim-bridge", LANGUAGES if source == "checkout" else ["python"], tmp_path
-    )
-    (tmp_path / "typed.py").write_text(
+
+def assert_fixtures_can_import_the_typed_module(python, folder):
+    (folder / "typed.py").write_text(
         "import slim_bridge\nstop: type[Exception] = slim_bridge.StopTest\n"
     )
-    run(programs / "python", "typed.py", cwd=tmp_path)
-    mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", programs / "python"]
-    run(*mypy, "typed.py", cwd=tmp_path)
+    run(python, "typed.py", cwd=folder)
+    mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", python]
+    run(*mypy, "typed.py", cwd=folder)
 
 
+@pytest.mark.timeout(600)
+def test_a_wheel_holds_all_that_is_needed(tmp_path):
+    programs, pip = new_virtual_environment(tmp_path)
+    # Reuses what `cargo build` compiled, but leaves alone the binary that other tests are running.
+    settings = {
+        "MATURIN_PEP517_ARGS": "--profile dev",
+        "CARGO_BUILD_BUILD_DIR": str(ROOT / "target"),
+        "CARGO_TARGET_DIR": str(tmp_path / "target"),
+    }
+    run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT, env={**os.environ, **settings})
+    [wheel] = tmp_path.glob("*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    module = ROOT / "adapters/python/src/slim_bridge"
+    expected = {f"slim_bridge/{path.name}" for path in module.iterdir() if path.is_file()}
+    assert {name for name in names if not name.startswith("slim_bridge-")} == expected
+
+    run(*pip, "install", wheel)
+    assert_green_pages(programs / "slim-bridge", LANGUAGES, tmp_path)
+    assert_fixtures_can_import_the_typed_module(programs / "python", tmp_path)
+
+
+@compiles_afresh
+@pytest.mark.parametrize("source", ["checkout", "git"])
+def test_pip_install(source, tmp_path):
+    programs, pip = new_virtual_environment(tmp_path)
+    with checkout(tmp_path) as copy:
+        build(*pip, "install", copy if source == "checkout" else f"git+{copy.as_uri()}")
+    languages = LANGUAGES if source == "checkout" else ["python"]
+    assert_green_pages(programs / "slim-bridge", languages, tmp_path)
+    assert_fixtures_can_import_the_typed_module(programs / "python", tmp_path)
+
+
+@compiles_afresh
 @pytest.mark.parametrize("source", ["path", "git"])
 def test_cargo_install(source, tmp_path):
     with checkout(tmp_path) as copy:

@@ -4,7 +4,8 @@ from acceptance import upstream
 from acceptance.fitnesse import TRANSPORTS, Counts
 from acceptance.upstream import JAVA_ONLY_PAGES, LANGUAGES, TARGET_PAGES
 
-pytestmark = pytest.mark.timeout(600)
+# FitNesse's suite takes a fixed port, so one process runs these in turn.
+pytestmark = [pytest.mark.timeout(600), pytest.mark.xdist_group("upstream")]
 
 # What remains on the pages about Java. docs/conformance.md gives the reason for each.
 JAVA_ONLY_DIFFERENCES = {
@@ -23,7 +24,7 @@ JAVA_ONLY_DIFFERENCES = {
 def test_every_page_scores_the_java_servers_counts(language, transport):
     results = upstream.run(TARGET_PAGES, language, transport)
     assert upstream.differences(TARGET_PAGES, results) == {}
-    assert len(results) == 76
+    assert len(results) == 75
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -39,7 +40,7 @@ def test_the_listed_counts_are_the_java_servers():
 
 def test_a_server_that_answers_nonsense_loses_all_but_the_weak_pages():
     results = upstream.run(TARGET_PAGES, "nonsense", "pipe")
-    assert len(results) == 76
+    assert len(results) == 75
     weak = {page.name for page in TARGET_PAGES if page.kind == "weak"}
     green = {
         name for name, page in results.items() if page.counts.wrong == page.counts.exceptions == 0

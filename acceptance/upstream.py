@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acceptance.fitnesse import (
+    QUICK_START,
     ROOT,
-    SLIM_PORTS,
     TRANSPORTS,
     Counts,
     Page,
@@ -24,6 +24,7 @@ from acceptance.fitnesse import (
     bridge_pattern,
     command_pattern,
     java_server_command,
+    port_variables,
 )
 
 SUITE = "FitNesse.SuiteAcceptanceTests.SuiteSlimTests"
@@ -37,12 +38,6 @@ _OUT_OF_PROCESS_SCENARIO = """
 !|scenario|test results for page in debug mode|page|should contain|text|
 |test results for page|@page|should contain|@text|
 """
-
-# This page gives the server a busy port, and needs FitNesse to connect to the port's owner before
-# the server can say so and exit. A JVM is always that slow; slim-bridge must be held back.
-_BUSY_PORT_PAGE = "A_TimeoutAsSlimHeaderNotReceived"
-# FitNesse would take quotes for its own, so an empty IFS keeps the words whole.
-_LATE_START = command_pattern("sh", "-c", "sleep 0.5; IFS=; exec $0 $@")
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,7 @@ JAVA_ONLY_PAGES = [page for page in _read_pages() if page.kind == "java-only"]
 
 def _pattern(server: str) -> str:
     if server == "java":
-        return command_pattern(*java_server_command())
+        return command_pattern(*java_server_command(options=QUICK_START))
     if server == "nonsense":
         return command_pattern(sys.executable, ROOT / "tests/support/nonsense_server.py")
     return bridge_pattern(f"--{server}", FIXTURES / server)
@@ -84,16 +79,15 @@ def run(pages: Sequence[UpstreamPage], server: str, transport: str) -> dict[str,
     direct = [page.name for page in pages if not page.nested]
     nested = [page.name for page in pages if page.nested]
     # An inner FitNesse inherits the environment; the URL reaches only the outer one.
-    environment = {"COMMAND_PATTERN": _pattern(server), "SLIM_PORT": SLIM_PORTS[transport]}
-    results: dict[str, Page] = {}
+    environment = {"COMMAND_PATTERN": _pattern(server), **port_variables(transport)}
     with tempfile.TemporaryDirectory() as folder, _inner_port_lock():
         wiki = unpack(Path(folder))
-        for entry in entry_pages(wiki, "DirectSuite", direct):
-            results.update(wiki.run(entry, transport=transport, environment=environment).pages)
-        for entry in entry_pages(wiki, "NestedSuite", nested):
-            delay = f"{_LATE_START} " if entry.endswith(_BUSY_PORT_PAGE) else ""
-            inner = {**environment, "COMMAND_PATTERN": delay + _pattern(server)}
-            results.update(wiki.run(entry, _pattern("java"), environment=inner).pages)
+        write_suite(wiki, "DirectSuite", direct)
+        write_suite(wiki, "NestedSuite", nested)
+        results = {
+            **wiki.run("DirectSuite", transport=transport, environment=environment).pages,
+            **wiki.run("NestedSuite", _pattern("java"), environment=environment).pages,
+        }
     return {
         name: results[f"{SUITE}.{name}"] for name in direct + nested if f"{SUITE}.{name}" in results
     }
@@ -117,11 +111,9 @@ def unpack(folder: Path) -> Wiki:
     return wiki
 
 
-def entry_pages(wiki: Wiki, suite: str, names: Sequence[str]) -> list[str]:
-    """Pages that between them run `names`: a new suite, and those that `!see` cannot link to."""
-    links = [f"!see .{SUITE}.{name}\n" for name in names if "_" not in name]
-    wiki.write(suite, "".join(links), "Suite")
-    return [suite, *(f"{SUITE}.{name}" for name in names if "_" in name)]
+def write_suite(wiki: Wiki, suite: str, names: Sequence[str]) -> None:
+    """Adds a suite that runs these pages."""
+    wiki.write(suite, "".join(f"!see .{SUITE}.{name}\n" for name in names), "Suite")
 
 
 @contextmanager

@@ -59,8 +59,13 @@ def language(request):
 
 
 @pytest.fixture
-def trouble(bridge, language, transport, family):
-    """Starts a session that has a Trouble named `t`. Nothing may outlive it."""
+def trouble(bridge, language, family, request):
+    """Starts a session that has a Trouble named `t`. Nothing may outlive it.
+
+    It is on pipes, unless the test also uses the fixture `transport`.
+    """
+    uses_transport = "transport" in request.fixturenames
+    transport = request.getfixturevalue("transport") if uses_transport else "pipe"
     servers = []
 
     def start(*flags):

@@ -31,14 +31,14 @@ from tests.support.slim import VOID, decode, frame, read_frame
 
 _JAVA_OBJECT = re.compile(r"[\w.$]+@[0-9a-f]+")
 _SUITE = "DirectSuite"
-_PAGES = [page for page in upstream.TARGET_PAGES if not page.nested and "_" not in page.name]
+_PAGES = [page for page in upstream.TARGET_PAGES if not page.nested]
 
 
 @contextmanager
 def _wiki() -> Iterator[Wiki]:
     with tempfile.TemporaryDirectory() as folder:
         wiki = upstream.unpack(Path(folder))
-        upstream.entry_pages(wiki, _SUITE, [page.name for page in _PAGES])
+        upstream.write_suite(wiki, _SUITE, [page.name for page in _PAGES])
         yield wiki
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from random import Random
 
+from tests.support.slim import hash_table
+
 from . import doubles
 from .servers import REFUSED
 
@@ -36,22 +38,13 @@ def _date(random: Random) -> str:
     return random.choice([java, java, java, *odd])
 
 
-def hash_table(entries: dict[str, str]) -> str:
-    """What the wiki makes of `!{key:value}`, if both are HTML."""
-    if not entries:
-        return '<table class="hash_table"/>'
-    row = '\t<tr class="hash_row">\n\t\t<td class="hash_key">{}</td>\n'
-    row += '\t\t<td class="hash_value">{}</td>\n\t</tr>\n'
-    return f'<table class="hash_table">\n{"".join(row.format(*e) for e in entries.items())}</table>'
-
-
 def _map(random: Random) -> str:
     def value() -> str:
         text = _text(random).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        return random.choice([text, text, text, "<b>bold</b>", "[a, b]", hash_table({"k": "v"})])
+        return random.choice([text, text, text, "<b>bold</b>", "[a, b]", hash_table(k="v")])
 
     keys = random.sample(["a", "B", "c d", "é", "1", "10", "x&amp;y", ""], random.randrange(4))
-    return hash_table({key: value() for key in keys})
+    return hash_table(*((key, value()) for key in keys))
 
 
 def _one_of(words: str) -> Callable[[Random], str]:
@@ -90,17 +83,21 @@ def cell(random: Random, kind: str) -> str:
 
 @dataclass
 class Reading:
-    """How we should read a cell: as Java reads `twin`, unless `reply` says otherwise."""
+    """How we should read a cell: as Java reads `java_text`, unless `reply` says otherwise."""
 
-    twin: str
+    java_text: str
     reply: str | None = None
     differences: tuple[str, ...] = ()
 
-    def like(self, difference: str, twin: str) -> Reading:
-        return self if twin == self.twin else Reading(twin, None, (*self.differences, difference))
+    def like(self, difference: str, java_text: str) -> Reading:
+        return (
+            self
+            if java_text == self.java_text
+            else Reading(java_text, None, (*self.differences, difference))
+        )
 
     def gives(self, difference: str, reply: str) -> Reading:
-        return Reading(self.twin, reply, (*self.differences, difference))
+        return Reading(self.java_text, reply, (*self.differences, difference))
 
 
 def reading(language: str, kind: str, text: str) -> Reading:
@@ -111,18 +108,18 @@ def reading(language: str, kind: str, text: str) -> Reading:
     if kind == "Char" and not text.strip():
         return found.gives("Characters", text if len(text) == 1 else REFUSED)
     found = found.like("Surrounding space", text.strip())
-    if not found.twin:
+    if not found.java_text:
         # The one list that a probe does not declare optional.
         is_required = (language, kind) == ("python", "ListOfText")
         return found.like("Blank lists", "[]") if is_required else found
     if "Of" in kind:
-        is_lopsided = found.twin.startswith("[") != found.twin.endswith("]")
-        return found.like("Brackets", f"[{found.twin}]") if is_lopsided else found
+        has_one_bracket = found.java_text.startswith("[") != found.java_text.endswith("]")
+        return found.like("Brackets", f"[{found.java_text}]") if has_one_bracket else found
     return _plain_reading(language, kind.removeprefix("Maybe"), found)
 
 
 def _plain_reading(language: str, kind: str, found: Reading) -> Reading:
-    text = found.twin
+    text = found.java_text
     if kind == "Boolean" and text.lower() not in ("true", "yes", "false", "no"):
         return found.gives("Booleans", REFUSED)
     if kind == "Char" and len(text) > 1:

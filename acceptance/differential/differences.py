@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .cells import hash_table
+from tests.support.slim import hash_table
+
 from .servers import LANGUAGES, REFUSED, Batch
 
 CLOSED = "the session ends"
@@ -33,7 +34,7 @@ def _held(call: Batch) -> Batch:
     return [["callAndAssign", "held", *call[0][1:]]]
 
 
-_MAP = hash_table({"a": "x&lt;y"})
+_MAP = hash_table(a="x&lt;y")
 _NO_CONVERTER = "! NO_CONVERTER_FOR_ARGUMENT_NUMBER"
 _PYTHON, _PERL = ("python",), ("perl",)
 
@@ -54,19 +55,19 @@ EXAMPLES = [
     Example(
         "Escapes in maps",
         _convert("entry", "k", "[x<y]"),
-        hash_table({"k": "[x<y]"}),
-        hash_table({"k": "[x&lt;y]"}),
+        hash_table(k="[x<y]"),
+        hash_table(k="[x&lt;y]"),
     ),
     Example(
         "Escapes in maps",
         _convert("entry", "k", "<b></td></b>"),
-        hash_table({"k": "<b></td></b>"}),
-        hash_table({"k": "&lt;b&gt;&lt;/td&gt;&lt;/b&gt;"}),
+        hash_table(k="<b></td></b>"),
+        hash_table(k="&lt;b&gt;&lt;/td&gt;&lt;/b&gt;"),
     ),
     Example(
         "Escapes in maps",
-        _convert("valueAt", hash_table({"k": _MAP}), "k"),
-        hash_table({"a": "x<y"}),
+        _convert("valueAt", hash_table(k=_MAP), "k"),
+        hash_table(a="x<y"),
         _MAP,
     ),
     Example(

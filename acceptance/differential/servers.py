@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from acceptance.fitnesse import BINARY, jar
+from acceptance.fitnesse import BINARY, QUICK_START, java_classes, java_server_command
 
 FOLDER = Path(__file__).parent
 LANGUAGES = ("python", "perl")
@@ -29,13 +29,9 @@ _CAUSES = (
 )
 
 
-def java_command(classes: Path) -> list[str]:
-    """Compiles the Java probe into `classes`, with the compiler of the `java` that will run it."""
-    sources = sorted(FOLDER.glob("java/**/*.java"))
-    compiler = ["java", "-m", "jdk.compiler/com.sun.tools.javac.Main"]
-    subprocess.run([*compiler, "-d", classes, *sources], check=True)
-    options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Duser.timezone=UTC"]
-    return ["java", *options, "-cp", f"{classes}:{jar()}", "fitnesse.slim.SlimService"]
+def java_command() -> list[str]:
+    options = [*QUICK_START, "-Duser.timezone=UTC"]
+    return java_server_command(java_classes(FOLDER / "java"), options=options)
 
 
 def java_version() -> int:
@@ -47,7 +43,7 @@ def bridge_command(language: str) -> list[str]:
     return [str(BINARY), f"--{language}", str(FOLDER / language)]
 
 
-def gist(result: Any) -> Any:
+def comparable(result: Any) -> Any:
     """A result as it is, but an exception by its cause alone: wording and traces may differ."""
     if not isinstance(result, str):
         return result

@@ -7,15 +7,15 @@ from collections import namedtuple
 import pytest
 from support.workers import SERVING
 
-Cast = namedtuple("Cast", "flags classes seeds")
+Setup = namedtuple("Setup", "flags classes seeds")
 ALL = [*SERVING["shell"], *SERVING["perl"], *SERVING["python"]]
 ONE_OF_EACH = ["Fickle", "Shifty", "shifty.Shifty"]
-CASTS = {
-    "python": Cast(SERVING["python"], ["Shifty"], 20),
-    "perl": Cast(SERVING["perl"], ["Shifty"], 20),
-    "shell": Cast(SERVING["shell"], ["Fickle"], 5),
-    "mixed": Cast(ALL, ONE_OF_EACH, 5),
-    "crashing": Cast([*ALL, "--restart-workers"], ONE_OF_EACH, 5),
+SETUPS = {
+    "python": Setup(SERVING["python"], ["Shifty"], 20),
+    "perl": Setup(SERVING["perl"], ["Shifty"], 20),
+    "shell": Setup(SERVING["shell"], ["Fickle"], 5),
+    "mixed": Setup(ALL, ONE_OF_EACH, 5),
+    "crashing": Setup([*ALL, "--restart-workers"], ONE_OF_EACH, 5),
 }
 ADDRESS = r"0x[0-9a-f]+"
 INSTANCES = ["a", "b", "scriptTableActor"]
@@ -62,7 +62,7 @@ def random_tables(rng, classes, crashes):
             yield table
 
 
-def story(server, tables, arrange):
+def transcript(server, tables, arrange):
     """Each table's results, then all that the fixtures printed meanwhile."""
     parts, seen = [], 0
     for table in tables:
@@ -74,13 +74,14 @@ def story(server, tables, arrange):
 
 
 @pytest.mark.parametrize(
-    ("cast", "seed"), [(cast, seed) for cast in CASTS for seed in range(CASTS[cast].seeds)]
+    ("setup_name", "seed"),
+    [(setup_name, seed) for setup_name in SETUPS for seed in range(SETUPS[setup_name].seeds)],
 )
-def test_random_tables_give_the_same_story_with_runs_of_length_one(bridge, cast, seed):
-    flags, classes, _ = CASTS[cast]
+def test_random_tables_give_the_same_transcript_with_runs_of_length_one(bridge, setup_name, seed):
+    flags, classes, _ = SETUPS[setup_name]
     tables = list(random_tables(random.Random(seed), classes, "--restart-workers" in flags))
     # The lines of different workers have no order among them.
     arrange = sorted if len(classes) > 1 else list
-    in_runs = story(bridge(*flags), tables, arrange)
-    assert in_runs == story(bridge(*flags, "--max-run", "1"), tables, arrange)
+    in_runs = transcript(bridge(*flags), tables, arrange)
+    assert in_runs == transcript(bridge(*flags, "--max-run", "1"), tables, arrange)
     assert sum(part.startswith("SOUT") for part in in_runs) > 100

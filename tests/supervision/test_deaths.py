@@ -62,7 +62,7 @@ def kill_idle_worker(server):
 
 
 @pytest.mark.parametrize("language", ["python"])
-def test_a_death_after_the_last_call_is_logged(trouble):
+def test_a_death_after_the_last_call_is_logged(trouble, transport):
     server = trouble()
     kill_idle_worker(server)
     assert server.bye() == 0
@@ -70,7 +70,7 @@ def test_a_death_after_the_last_call_is_logged(trouble):
 
 
 @both_policies
-def test_a_death_between_tables(trouble, flags, marker):
+def test_a_death_between_tables(trouble, transport, flags, marker):
     server = trouble(*flags)
     kill_idle_worker(server)
     (error,) = server.batch(COUNT, COUNT)

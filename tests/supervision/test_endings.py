@@ -19,7 +19,7 @@ def start_hanging(trouble, how="sleep"):
     return server
 
 
-def test_after_bye_exit_hooks_run_and_children_are_ended(trouble, family):
+def test_after_bye_exit_hooks_run_and_children_are_ended(trouble, family, transport):
     server = trouble()
     server.batch(["call", "t", "startChild"], ["call", "t", "sayAtExit", "farewell"])
     assert server.bye() == 0
@@ -27,13 +27,13 @@ def test_after_bye_exit_hooks_run_and_children_are_ended(trouble, family):
     assert family.is_gone_within(PATIENCE)
 
 
-def test_a_client_vanishes_mid_call(trouble, family):
+def test_a_client_vanishes_mid_call(trouble, family, transport):
     start_hanging(trouble).disconnect()
     assert family.is_gone_within(PATIENCE)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
-def test_a_signal_mid_call(trouble, family, ending):
+def test_a_signal_mid_call(trouble, family, transport, ending):
     server = start_hanging(trouble, "catch")
     server.process.send_signal(ending)
     assert family.is_gone_within(PATIENCE)
@@ -45,7 +45,7 @@ def test_many_workers_with_stubborn_children_end_together(bridge, family):
     worker = command("sh", "-c", f"(trap '' TERM; exec sleep 300) & exec {plain_worker()}")
     server = bridge(*["--worker", worker] * 8, env=family.environment)
     assert "NO_CLASS" in server.make("each", "IsAskedForThis")
-    assert len(family.members()) == 1 + 2 * 8
+    assert eventually(lambda: len(family.members()) == 1 + 2 * 8)
     server.disconnect()
     assert family.is_gone_within(PATIENCE)
 

@@ -2,9 +2,11 @@
 
 import os
 import pty
+import select
 import subprocess
 import time
 
+import psutil
 import pytest
 from support.commands import at_terminal
 from support.processes import eventually, peak_memory
@@ -38,7 +40,7 @@ def test_a_child_cannot_harm_the_protocol_or_forge_a_record(trouble, transport):
     assert logged(server) == ["000003:bye", "SOUT", *invalid]
 
 
-def test_an_unfinished_line_is_not_held_back(trouble):
+def test_an_unfinished_line_is_not_held_back(trouble, transport):
     server = trouble()
     server.call("t", "run", "printf unfinished")
     assert "unfinished" in server.log
@@ -50,13 +52,37 @@ def test_background_output_arrives_between_tables(trouble):
     assert eventually(lambda: "later" in server.log)
 
 
-def test_a_background_writer_that_never_pauses_does_not_hold_up_replies(trouble):
-    server = trouble()
-    server.call("t", "run", "timeout --foreground 2 yes $(printf %01000d 0) &")
-    assert [server.call("t", "count") for _ in range(5)] == list("12345")
+@pytest.fixture
+def unread_log(language, family):
+    """A server's process and a client. The log is a pipe, which the test reads at its own pace."""
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    command = [BINARY, *SERVING[language]]
+    with subprocess.Popen(command, env=family.environment, **pipes) as process:
+        yield process, Client(process.stdout, process.stdin).greeted()
+        process.kill()
+    assert family.is_gone_within(10), family.members()
 
 
-def test_stdin_is_empty(trouble):
+def test_a_background_writer_that_never_pauses_does_not_hold_up_replies(unread_log, family):
+    process, client = unread_log
+
+    def read_some_log_and_look_for_the_reply():
+        assert process.stderr.read1(1 << 18)
+        return select.select([process.stdout], [], [], 0)[0]
+
+    def call(*words):
+        client.send(["call", "t", *words])
+        # The log is read more slowly than it is written, so the worker's pipe is never empty.
+        assert eventually(read_some_log_and_look_for_the_reply)
+        return client.receive()[0]
+
+    assert client.make("t", "Trouble") == "OK"
+    call("run", "yes $(printf %01000d 0) &")
+    assert [call("count") for _ in range(3)] == list("123")
+    assert "yes" in [psutil.Process(pid).name() for pid in family.members()]
+
+
+def test_stdin_is_empty(trouble, transport):
     assert trouble().call("t", "readInput") == "<>"
 
 
@@ -67,19 +93,19 @@ def test_stdin_is_empty(trouble):
         *((language, "tr '\\0' x </dev/zero", 1 << 26) for language in SERVING),
     ],
 )
-def test_a_flood_reaches_a_slow_reader_whole_in_bounded_memory(language, source, size):
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([BINARY, *SERVING[language]], **pipes) as process:
-        client = Client(process.stdout, process.stdin).greeted()
-        client.send(
-            ["make", "t", "Trouble"], ["call", "t", "run", f"{{ {source}; }} 2>&- | head -c {size}"]
-        )
-        time.sleep(0.5)
-        remaining = size - (size // 1000 if "yes" in source else 0)
-        while remaining > 0:
-            remaining -= process.stderr.read1(1 << 20).count(b"x")
-        assert (client.receive(), remaining) == (["OK", "0"], 0)
-        assert peak_memory(process.pid) < 32 << 20
+def test_a_flood_reaches_a_slow_reader_whole_in_bounded_memory(unread_log, source, size):
+    process, client = unread_log
+    client.send(
+        ["make", "t", "Trouble"], ["call", "t", "run", f"{{ {source}; }} 2>&- | head -c {size}"]
+    )
+    time.sleep(0.5)
+    remaining = size - (size // 1000 if "yes" in source else 0)
+    while remaining > 0:
+        chunk = process.stderr.read1(1 << 20)
+        assert chunk, f"the log ended {remaining} bytes early"
+        remaining -= chunk.count(b"x")
+    assert (client.receive(), remaining) == (["OK", "0"], 0)
+    assert peak_memory(process.pid) < 32 << 20
 
 
 def test_a_prompt_for_the_terminal_fails_and_does_not_hang(language):

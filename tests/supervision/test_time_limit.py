@@ -38,14 +38,13 @@ def test_a_shell_loop_that_ignores_failures_still_ends(trouble):
     assert "TIMED_OUT 1" in trouble("-s", "1").call("t", "hang", "catch")
 
 
-@pytest.mark.parametrize("transport", ["pipe"])
 def test_each_calls_time_starts_when_that_call_does(trouble):
     server = trouble("-s", "1.5")
     time.sleep(0.6)
     assert server.batch(*[["call", "t", "nap", "0.4"]] * 5) == ["rested"] * 5
 
 
-@pytest.mark.parametrize(("language", "transport"), [("python", "pipe"), ("perl", "pipe")])
+@pytest.mark.parametrize("language", ["python", "perl"])
 def test_a_slow_method_in_an_expression_is_interrupted_too(trouble):
     server = trouble("-s", "1")
     server.batch(

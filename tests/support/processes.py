@@ -7,20 +7,28 @@ import time
 import uuid
 from pathlib import Path
 
+import psutil
+
 
 def eventually(condition, patience=20):
     deadline = time.monotonic() + patience
     while not condition():
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.005)
+        time.sleep(0.01)
     return True
 
 
+def _require_process_list():
+    """Where processes are hidden, as without /proc, every leak check would pass."""
+    assert os.getpid() in psutil.pids(), "The tests cannot see processes here, not even their own."
+
+
 def is_running(pid):
+    _require_process_list()
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
-    except OSError:
+        return psutil.Process(int(pid)).status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+    except psutil.NoSuchProcess:
         return False
 
 
@@ -44,11 +52,12 @@ class Family:
         self.environment = {**os.environ, "FAMILY": self._mark, "TMPDIR": str(temporary_folder)}
 
     def members(self):
+        _require_process_list()
         found = []
-        for path in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                if self._mark.encode() in (path / "environ").read_bytes():
-                    found.append(int(path.name))
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("FAMILY") == self._mark:
+                    found.append(process.pid)
         return found
 
     def is_gone_within(self, seconds):

@@ -1,17 +1,27 @@
 """A SLiM client, written apart from the server so that it can judge it."""
 
+import errno
 import os
+import random
 import re
 import socket
 import subprocess
 import tempfile
 import time
+from collections import deque
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("SLIM_BRIDGE_BINARY", ROOT / "target/debug/slim-bridge"))
 GREETING = b"Slim -- V0.5\n"
 VOID = "/__VOID__/"
+
+# Below the range from which the system gives ports to clients, and to servers that ask for any.
+_PORTS = range(20000, 32768)
+
+# Older reservations are given up to save descriptors. Their servers have long had their ports.
+_MOST_RESERVATIONS = 100
+_reservations = deque()
 
 
 def encode(items):
@@ -70,8 +80,10 @@ def message(result):
     return re.search(r"message:<<(.*?)>>(?!>)", result, re.DOTALL)[1]
 
 
-def hash_table(*pairs, **entries):
+def hash_table(*pairs, **entries) -> str:
     """What the wiki makes of `!{key:value}`, if both are HTML."""
+    if not pairs and not entries:
+        return '<table class="hash_table"/>'
     row = '\t<tr class="hash_row">\n\t\t<td class="hash_key">%s</td>\n'
     row += '\t\t<td class="hash_value">%s</td>\n\t</tr>\n'
     rows = "".join(row % entry for entry in (*pairs, *entries.items()))
@@ -79,9 +91,26 @@ def hash_table(*pairs, **entries):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A TCP port that neither the system nor another test process will give out.
+
+    The reservation is the UDP port of the same number, which only one process can hold.
+    """
+    while True:
+        address = ("127.0.0.1", random.SystemRandom().choice(_PORTS))
+        reservation = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            reservation.bind(address)
+            with socket.socket() as probe:
+                probe.bind(address)
+        except OSError as error:
+            reservation.close()
+            if error.errno != errno.EADDRINUSE:
+                raise
+        else:
+            _reservations.append(reservation)
+            if len(_reservations) > _MOST_RESERVATIONS:
+                _reservations.popleft().close()
+            return address[1]
 
 
 class Client:

@@ -11,6 +11,9 @@ import pytest
 from support.commands import slim_bridge
 from support.slim import BINARY, Client, free_port, message
 
+# Everyone trusts root's links, so root gives its files away.
+OWNER = os.geteuid() or 12345
+
 COUNTER = {
     "counter.py": """
         import os, signal
@@ -122,15 +125,27 @@ def test_it_writes_into_nothing_but_a_recording(prepare, cause, recording, tmp_p
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can make a file for another user")
-@pytest.mark.parametrize("name", ["theirs", "their-link/new"])
-def test_it_keeps_out_of_another_users_file_and_link(name, tmp_path):
+@pytest.fixture
+def as_another_user(tmp_path_factory):
+    """An environment in which a program takes itself for a user who owns no file of the test's."""
+    library = tmp_path_factory.mktemp("library") / "user.so"
+    source = f"unsigned geteuid(void) {{ return {OWNER + 1}; }}"
+    compile_it = ["cc", "-shared", "-fPIC", "-o", library, "-xc", "-"]
+    subprocess.run(compile_it, input=source, text=True, check=True)
+    return {**os.environ, "LD_PRELOAD": str(library)}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("theirs", "belongs to another user"), ("their-link/new", "another user's symbolic link")],
+)
+def test_it_keeps_out_of_another_users_file_and_link(name, cause, as_another_user, tmp_path):
     (tmp_path / "theirs").touch()
     (tmp_path / "their-link").symlink_to(tmp_path)
     for path in tmp_path.iterdir():
-        os.chown(path, 12345, 12345, follow_symlinks=False)
-    result = slim_bridge("--record", tmp_path / name)
-    assert result.returncode == 1 and "another user" in result.stderr
+        os.chown(path, OWNER, -1, follow_symlinks=False)
+    result = slim_bridge("--record", tmp_path / name, env=as_another_user)
+    assert result.returncode == 1 and cause in result.stderr
     assert not (tmp_path / "new").exists()
 
 
