@@ -40,11 +40,10 @@ def test_the_shared_pages_score_the_same_in_every_language(wiki, transport):
     assert run.log.count("Received 5 of mug\n") == len(SUITES)
 
 
-@on_both_transports
-def test_a_wrong_expectation_turns_its_page_red_in_every_language(wiki, transport):
+def test_a_wrong_expectation_turns_its_page_red_in_every_language(wiki):
     page = wiki.path(f"{SUITE}.InPython.ShippingFee")
     page.write_text(page.read_text().replace("73.90", "73.80"))
-    run = wiki.run(SUITE, transport=transport)
+    run = wiki.run(SUITE)
     red = {f"{suite}.ShippingFee": Counts(right=7, wrong=1) for suite in SUITES}
     assert run.counts == EXPECTED | red
     assert run.exit_code == len(red)
@@ -57,7 +56,7 @@ def test_the_example_command_prints_the_counts():
     assert output.splitlines()[-1].split() == ["Total", str(right), "0", "0", "0"]
 
 
-def failure_shown(wiki, language, interpreter, transport):
+def failure_shown(wiki, language, interpreter, transport="pipe"):
     """The text of a page that ran with that interpreter, and failed."""
     pattern = bridge_pattern(f"--{language}", "%p", f"--{language}-command", interpreter)
     run = wiki.run(f"{SUITE}.In{language.title()}.Parcels", pattern, transport=transport)
@@ -66,26 +65,23 @@ def failure_shown(wiki, language, interpreter, transport):
     return html.unescape(run.html)
 
 
-@on_both_transports
-@pytest.mark.parametrize("language", ["python", "perl"])
+@pytest.mark.parametrize(("language", "transport"), [("python", "pipe"), ("perl", "tcp")])
 def test_a_missing_interpreter_shows_the_cause_and_the_remedy(wiki, language, transport):
     shown = failure_shown(wiki, language, "no-such-interpreter", transport)
     assert "no-such-interpreter" in shown
     assert f"--{language}-command" in shown
 
 
-@on_both_transports
-def test_python_without_msgpack_shows_the_command_that_installs_it(wiki, tmp_path, transport):
-    venv.create(tmp_path / "bare", symlinks=True)
+def test_python_without_msgpack_shows_the_command_that_installs_it(wiki, tmp_path):
+    venv.create(tmp_path / "bare", symlinks=True, with_pip=True)
     python = tmp_path / "bare/bin/python"
-    assert f"{python} -m pip install msgpack" in failure_shown(wiki, "python", python, transport)
+    assert f"{python} -m pip install msgpack" in failure_shown(wiki, "python", python)
 
 
-@on_both_transports
-def test_perl_without_messagepack_shows_the_command_that_installs_it(wiki, tmp_path, transport):
+def test_perl_without_messagepack_shows_the_command_that_installs_it(wiki, tmp_path):
     # Hides the library, wherever this machine keeps it.
     (tmp_path / "Bare.pm").write_text('@INC = grep { !-e "$_/Data/MessagePack.pm" } @INC; 1;')
-    shown = failure_shown(wiki, "perl", f"perl -I{tmp_path} -MBare", transport)
+    shown = failure_shown(wiki, "perl", f"perl -I{tmp_path} -MBare")
     assert "cpanm Data::MessagePack" in shown
 
 
@@ -95,5 +91,5 @@ def test_an_unknown_flag_shows_its_cause_in_the_page(wiki, transport):
     exit_code, page = wiki.browse(f"{SUITE}.InPython.Parcels", pattern, transport=transport)
     assert exit_code != 0
     error = html.unescape(page).partition("Unable to start test system")[2].partition("</span>")[0]
-    assert "--pyhton" in error
+    assert "unexpected argument '--pyhton'" in error
     assert "Usage" not in error

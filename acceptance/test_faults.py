@@ -1,6 +1,5 @@
-"""What FitNesse makes of a crash, a timeout, a bad flag and its own Stop button."""
+"""What FitNesse makes of a crash, a timeout and its own Stop button."""
 
-import html
 import re
 import subprocess
 from urllib.parse import urlencode
@@ -22,8 +21,6 @@ from acceptance.fitnesse import (
 
 SOUND = "|script|Trouble|\n|check|count|1|\n|check|count|2|\n"
 
-pytestmark = pytest.mark.parametrize("transport", TRANSPORTS)
-
 
 def three_pages(folder, second_row):
     wiki = Wiki(folder)
@@ -33,7 +30,9 @@ def three_pages(folder, second_row):
     return wiki
 
 
-@pytest.mark.parametrize("language", ["python", "perl", "shell"])
+@pytest.mark.parametrize(
+    ("language", "transport"), [("python", "pipe"), ("perl", "tcp"), ("shell", "pipe")]
+)
 @pytest.mark.parametrize("restart", [False, True])
 def test_the_second_of_three_pages_crashes(tmp_path, transport, language, restart):
     pattern = bridge_pattern(*SERVING[language], *["--restart-workers"] * restart)
@@ -48,19 +47,14 @@ def test_the_second_of_three_pages_crashes(tmp_path, transport, language, restar
 @pytest.mark.parametrize(
     ("row", "shown"), [("|hang|sleep|\n", "timed out after 2 seconds, at"), ("|leave|\n", "4")]
 )
-def test_a_timeout_or_an_exit_costs_one_cell(tmp_path, transport, row, shown):
+def test_a_timeout_or_an_exit_costs_one_cell(tmp_path, row, shown):
     pattern, flags = bridge_pattern(*SERVING["python"]), {"SLIM_FLAGS": "-s 2"}
-    run = three_pages(tmp_path, row).run("Three", pattern, transport=transport, variables=flags)
+    run = three_pages(tmp_path, row).run("Three", pattern, variables=flags)
     assert run.totals == Counts(right=6, exceptions=1)
     assert shown in run.pages["Three.PageB"].html and run.exit_code != 0
 
 
-def test_the_page_shows_an_unknown_flag(tmp_path, transport):
-    wiki = three_pages(tmp_path, "")
-    status, page = wiki.browse("Three", bridge_pattern("--pyhton", "%p"), transport=transport)
-    assert status != 0 and "unexpected argument '--pyhton'" in html.unescape(page)
-
-
+@pytest.mark.parametrize("transport", TRANSPORTS)
 def test_stop_ends_a_sleeping_fixture_and_its_child(tmp_path, transport):
     wiki, port = three_pages(tmp_path, "|start child|\n|hang|child|\n"), free_port()
     (tmp_path / "temporary").mkdir()

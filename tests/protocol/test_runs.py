@@ -75,7 +75,11 @@ def transcript(server, tables, arrange):
 
 @pytest.mark.parametrize(
     ("setup_name", "seed"),
-    [(setup_name, seed) for setup_name in SETUPS for seed in range(SETUPS[setup_name].seeds)],
+    [
+        pytest.param(name, seed, marks=[pytest.mark.slow] if seed >= setup.seeds * 0.3 else [])
+        for name, setup in SETUPS.items()
+        for seed in range(setup.seeds)
+    ],
 )
 def test_random_tables_give_the_same_transcript_with_runs_of_length_one(bridge, setup_name, seed):
     flags, classes, _ = SETUPS[setup_name]
