@@ -33,11 +33,13 @@ def test_the_pages_about_java_differ_only_as_documented(language):
     assert upstream.differences(JAVA_ONLY_PAGES, results) == JAVA_ONLY_DIFFERENCES
 
 
+@pytest.mark.slow
 def test_the_listed_counts_are_the_java_servers():
     pages = TARGET_PAGES + JAVA_ONLY_PAGES
     assert upstream.differences(pages, upstream.run(pages, "java", "pipe")) == {}
 
 
+@pytest.mark.slow
 def test_a_server_that_answers_nonsense_loses_all_but_the_weak_pages():
     results = upstream.run(TARGET_PAGES, "nonsense", "pipe")
     assert len(results) == 75
