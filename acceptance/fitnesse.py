@@ -69,7 +69,9 @@ def java_classes(folder: Path) -> Path:
     sources = sorted(folder.rglob("*.java"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     name = f"classes-{digest[:16]}"
-    javac = ["javac", "-encoding", "UTF-8", "-cp", str(jar()), *map(str, sources)]
+    # For FitNesse's oldest Java, so that the kept classes outlast a change of JDK.
+    javac = ["javac", "--release", "11", "-encoding", "UTF-8", "-cp", str(jar())]
+    javac += map(str, sources)
     return tool(name, lambda staging: subprocess.run([*javac, "-d", staging / name], check=True))
 
 

@@ -43,7 +43,7 @@ def java_is_old():
     return servers.java_version() < doubles.FIRST_EXACT_JAVA
 
 
-def is_old_javas_double(java_text, our_text):
+def differs_only_as_java_is_old(java_text, our_text):
     return java_is_old() and doubles.is_outdated_spelling(java_text, our_text)
 
 
@@ -86,7 +86,7 @@ def test_converters(java, ours, language, kind):
     faults = [
         (text, wanted, reply)
         for text, wanted, reply in zip(texts, expected, our_replies)
-        if not matches(reply, wanted) and not is_old_javas_double(wanted, reply)
+        if not matches(reply, wanted) and not differs_only_as_java_is_old(wanted, reply)
     ]
     assert not faults, faults[:5]
     assert len({reply for reply in our_replies if not reply.startswith("!")}) > 1
@@ -98,7 +98,7 @@ def test_doubles_are_written_alike(java, ours):
     java_texts, our_texts = (convert_in_lists(server, "doublesOf", bits) for server in (java, ours))
     assert len(java_texts) == len(our_texts) == len(bits)
     unlike = [pair for pair in zip(java_texts, our_texts) if pair[0] != pair[1]]
-    assert [pair for pair in unlike if not is_old_javas_double(*pair)] == []
+    assert [pair for pair in unlike if not differs_only_as_java_is_old(*pair)] == []
     print(f"Java {servers.java_version()} spells {len(unlike)} of {len(bits)} doubles otherwise")
 
 

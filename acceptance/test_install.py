@@ -21,7 +21,7 @@ from acceptance.fitnesse import BINARY, ROOT, jar
 LANGUAGES = ["python", "perl", "shell"]
 GREEN = re.compile(r"R:3 +W:0 +I:0 +E:0 +DiscountTest")
 
-# The commands are a user's own. Only the time that optimising takes is saved.
+# The tests run a user's own commands. These settings only make them compile faster.
 BUILD_SETTINGS = {
     "CARGO_TARGET_DIR": str(ROOT / "target/install"),
     "CARGO_PROFILE_RELEASE_OPT_LEVEL": "0",
@@ -63,7 +63,7 @@ def checkout(folder):
 
 def build(*command):
     environment = {**os.environ, **BUILD_SETTINGS}
-    # Only dependencies may be shared: from a git URL, cargo would reuse the last build of ours.
+    # From a git URL, cargo would otherwise reuse the last build of our own crates.
     ours = ["-p", "slim-bridge", "-p", "bridge-protocol", "-p", "shell-adapter"]
     run("cargo", "clean", "--release", *ours, cwd=ROOT, env=environment)
     run(*command, env=environment)

@@ -1,8 +1,7 @@
-import shlex
-import subprocess
-
 import pytest
+from support.commands import slim_bridge
 from support.slim import VOID, Server, message
+from support.workers import command
 
 from acceptance.fitnesse import BINARY, ROOT, TRANSPORTS, Counts, Wiki
 
@@ -58,12 +57,11 @@ FIXTURES = {
 
 
 def worker_command(*folders):
-    return shlex.join(map(str, ["node", WORKER / "worker.js", *folders]))
+    return command("node", WORKER / "worker.js", *folders)
 
 
 def test_it_passes_the_conformance_kit():
-    command = [BINARY, "check-worker", worker_command(WORKER / "fixtures")]
-    check = subprocess.run(command, capture_output=True, text=True)
+    check = slim_bridge("check-worker", worker_command(WORKER / "fixtures"))
     assert check.returncode == 0, check.stdout + check.stderr
     assert check.stdout.endswith(" passed, 0 failed\n")
 
@@ -94,8 +92,7 @@ def slim(tmp_path):
     (folder / "old").mkdir(parents=True)
     for name, source in FIXTURES.items():
         (folder / name).write_text(source)
-    command = worker_command(WORKER / "fixtures", folder)
-    with Server([BINARY, "--worker", command]) as server:
+    with Server([BINARY, "--worker", worker_command(WORKER / "fixtures", folder)]) as server:
         assert server.make("it", "Sample", "first") == "OK"
         yield server
 

@@ -20,7 +20,7 @@ def test_a_suite_in_the_style_of_perl_slim_runs_unchanged(tmp_path, transport):
         "PerlSlim",
         bridge_pattern("perl-slim", "-s", "60"),
         transport=transport,
-        # The server goes on listening after `bye`, until FitNesse tires of waiting and ends it.
+        # The server goes on listening after `bye`, so FitNesse waits this long and ends it.
         variables={"slim.timeout": "10"},
         environment={"PERL5LIB": "lib", "TZ": "CET-1"},
     )

@@ -22,7 +22,9 @@ install_system_packages() {
         apt=(sudo -n "${apt[@]}")
     fi
     say "Installing system packages: $*"
-    "${apt[@]}" update && "${apt[@]}" install --no-install-recommends "$@" >/dev/null
+    [[ ${apt_is_updated-} ]] || "${apt[@]}" update || return
+    apt_is_updated=yes
+    "${apt[@]}" install --no-install-recommends "$@" >/dev/null
 }
 
 install_python_packages() {

@@ -26,7 +26,7 @@ PEERS = ("java", "waferslim", "slimjs")
 class Server:
     name: str
     command: tuple[str | Path, ...]
-    """Lacks only the port."""
+    """The port is added as its last word."""
     transport: str = "pipe"
     environment: dict[str, str] = field(default_factory=dict, compare=False)
 

@@ -19,13 +19,13 @@ def daemon(bridge, family):
     return start
 
 
-def visit(server):
+def connect_to(server):
     return Client.connect(server.port).greeted()
 
 
 def test_100_sessions_at_once_have_state_of_their_own(daemon, family, language):
     server = daemon(language)
-    clients = [visit(server) for _ in range(100)]
+    clients = [connect_to(server) for _ in range(100)]
 
     def begin(number):
         return clients[number].batch(MAKE, ["assign", "n", f"{number}"], *[COUNT] * number)[0]
@@ -40,11 +40,11 @@ def test_100_sessions_at_once_have_state_of_their_own(daemon, family, language):
 
 def test_clients_that_leave_mid_call_leave_nothing_behind(daemon, family, language):
     server = daemon(language)
-    for visits in range(1, 21):
-        client = visit(server)
+    for sessions in range(1, 21):
+        client = connect_to(server)
         assert client.batch(MAKE, COUNT) == ["OK", "1"]
         client.send(["call", "t", "startChild"], ["call", "t", "hang", "sleep"])
-        assert eventually(lambda visits=visits: server.log.count("hanging") == visits)
+        assert eventually(lambda sessions=sessions: server.log.count("hanging") == sessions)
         client.disconnect()
     assert eventually(lambda: family.members() == [server.process.pid], 3)
 
@@ -52,20 +52,20 @@ def test_clients_that_leave_mid_call_leave_nothing_behind(daemon, family, langua
 def test_a_session_past_the_cap_is_refused_until_another_ends(daemon):
     server = daemon("python", "--max-sessions", "1")
     assert server.make("t", "Trouble") == "OK"
-    (refusal,) = visit(server).batch(MAKE, COUNT)
+    (refusal,) = connect_to(server).batch(MAKE, COUNT)
     assert "ABORT_SLIM_SUITE" in refusal and "limit of 1 sessions" in message(refusal)
     server.write(b"000003:bye")
     assert server.reader.read() == b""
-    assert visit(server).batch(MAKE, COUNT) == ["OK", "1"]
+    assert connect_to(server).batch(MAKE, COUNT) == ["OK", "1"]
 
 
 def test_connections_that_stall_inside_a_frame_keep_nobody_out(daemon):
     server = daemon("python", "--max-sessions", "1")
     stalled = []
     for _ in range(300):
-        stalled.append(visit(server))
+        stalled.append(connect_to(server))
         stalled[-1].write(b"000100:[0")
-    assert visit(server).batch(MAKE, COUNT) == ["OK", "1"]
+    assert connect_to(server).batch(MAKE, COUNT) == ["OK", "1"]
 
 
 def test_a_session_that_stalls_inside_a_frame_gives_up_its_place(daemon):
@@ -73,14 +73,14 @@ def test_a_session_that_stalls_inside_a_frame_gives_up_its_place(daemon):
     assert server.make("t", "Trouble") == "OK"
     server.write(b"000100:[0")
     assert server.reader.read() == b""
-    assert visit(server).batch(MAKE, COUNT) == ["OK", "1"]
+    assert connect_to(server).batch(MAKE, COUNT) == ["OK", "1"]
     assert eventually(lambda: "stalled inside a frame" in server.log)
 
 
 def test_a_broken_frame_closes_that_session_alone(daemon):
     server = daemon("python")
     assert server.batch(MAKE, COUNT) == ["OK", "1"]
-    other = visit(server)
+    other = connect_to(server)
     other.write(b"x")
     assert other.reader.read() == b""
     assert server.batch(COUNT) == ["2"]

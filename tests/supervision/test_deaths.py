@@ -26,10 +26,10 @@ both_policies = pytest.mark.parametrize(
 )
 
 
-def assert_blames(error, marker, how, culprit):
+def assert_blames(error, marker, how, blamed_call):
     assert error.startswith(f"__EXCEPTION__:{marker}:"), error
     assert any(cause in message(error) for cause in CAUSES[how].split("|")), error
-    assert culprit in message(error)
+    assert blamed_call in message(error)
 
 
 @every_death

@@ -11,7 +11,7 @@ from support.slim import BINARY
 
 
 def at_terminal(*command, descriptor=0):
-    """The command, for a new session whose controlling terminal is to be the descriptor."""
+    """Wraps the command so that the descriptor becomes its terminal. Start it in a new session."""
     launcher = (
         f"import fcntl, os, signal, sys, termios; fcntl.ioctl({descriptor}, termios.TIOCSCTTY, 0);"
         "signal.signal(signal.SIGINT, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])"
@@ -45,7 +45,7 @@ class Terminal:
         os.write(self._keyboard, keys.encode())
 
     def expect(self, text, repeating=""):
-        """Waits for the text, and gives what came before it. A quiet second types `repeating`."""
+        """Gives what came before the text, typing `repeating` after each second of silence."""
         deadline = time.monotonic() + 60
         while text.encode() not in self._unread:
             ready, _, _ = select.select([self._keyboard], [], [], 1)

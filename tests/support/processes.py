@@ -44,7 +44,7 @@ def cap_memory_and_time():
 
 
 class Family:
-    """Every process that descends from those started with `environment`, even an orphan."""
+    """Finds all processes started with `environment`, and their descendants, by a mark in it."""
 
     def __init__(self, temporary_folder):
         self.temporary_folder = temporary_folder

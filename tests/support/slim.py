@@ -175,7 +175,7 @@ class Client:
 
 
 class Server(Client):
-    """A SLiM server process with a session open to it. `command` lacks only the port."""
+    """A SLiM server process with a session open to it. The port is added to `command`."""
 
     def __init__(self, command, transport="pipe", **popen_options):
         self._output = tempfile.TemporaryDirectory()

@@ -1,7 +1,7 @@
-import subprocess
 import sys
 
 import pytest
+from support.commands import slim_bridge
 from support.slim import BINARY, ROOT
 from support.workers import PROBES, command, plain_worker
 
@@ -12,7 +12,7 @@ FEATURES = ["rings the bell", "yields to an interrupt, and keeps its state", "su
 
 def check(worker):
     """The exit status, and the reason for each rule by its verdict."""
-    done = subprocess.run([BINARY, "check-worker", worker], capture_output=True, text=True)
+    done = slim_bridge("check-worker", worker)
     verdicts = {"passed": {}, "FAILED": {}, "unused": {}}
     for line in done.stdout.replace("\n        ", " ").splitlines():
         if line[:6] in verdicts:

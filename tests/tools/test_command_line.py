@@ -5,14 +5,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.commands import slim_bridge
 from support.slim import BINARY, Client, free_port, message
 from support.workers import FIXTURES, PROBES, SERVING, command, plain_worker
 
 
 def refusal(*words):
-    done = subprocess.run(
-        [BINARY, *words], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=20
-    )
+    done = slim_bridge(*words, timeout=20)
     assert done.returncode != 0 and done.stdout == ""
     return done.stderr.splitlines()[-1]
 
