@@ -20,13 +20,21 @@ pub enum FromWorker {
     Ask(Box<Question>),
     /// Releasing an object raised this. It replies to nothing.
     CleanUpFailed(Box<Raised>),
+    /// The step that is about to reply was not quick, and so ends its run.
+    Slow(()),
+    /// The coming step runs in this process, and not in the worker's own.
+    WorkingIn(i32),
 }
 
 impl FromWorker {
     /// The step or request that this message replies to.
     pub fn id(&self) -> Option<RequestId> {
         match self {
-            FromWorker::Hello(_) | FromWorker::Ask(_) | FromWorker::CleanUpFailed(_) => None,
+            FromWorker::Hello(_)
+            | FromWorker::Ask(_)
+            | FromWorker::CleanUpFailed(_)
+            | FromWorker::Slow(())
+            | FromWorker::WorkingIn(_) => None,
             FromWorker::Returned(returned) => Some(returned.id),
             FromWorker::Missing(id) => Some(*id),
             FromWorker::Raised(raised) => Some(raised.id),
@@ -50,6 +58,7 @@ pub struct Hello {
 impl Hello {
     pub const BELL: &str = "bell";
     pub const INTERRUPT: &str = "interrupt";
+    pub const QUICK: &str = "quick";
     pub const SURVEY: &str = "survey";
 
     pub fn has(&self, feature: &str) -> bool {

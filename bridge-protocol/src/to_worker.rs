@@ -36,6 +36,9 @@ pub struct Run<A = Value> {
     pub lookups: Vec<Lookup>,
     pub steps: Vec<Step<A>>,
     pub ring: bool,
+    /// Under a time limit: the seconds that a step may take without ending the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quick: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

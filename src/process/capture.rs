@@ -1,13 +1,15 @@
 //! Passes a program's stdout and stderr to the log, whole lines at a time where it can.
 
-use std::io::{self, PipeReader, PipeWriter, Read, pipe};
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::AsFd;
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::group::pipe;
 use super::log::{Log, Stream};
-use super::poll::{readable, set_nonblocking, wait_for};
+use super::poll::{readable, set_blocking, set_nonblocking, wait_for};
 
 /// A line longer than this is passed on in parts.
 const BUFFER_BYTES: usize = 64 << 10;
@@ -32,19 +34,28 @@ pub struct Capture {
 
 struct Shared {
     pipes: [PipeReader; 2],
+    /// Copies of the ends that the program writes to.
+    their_ends: [PipeWriter; 2],
     outputs: Mutex<[Output; 2]>,
     /// Held while waiting for `outputs`, so that an endless writer cannot starve a flush.
     queue: Mutex<()>,
 }
 
 impl Capture {
-    pub fn start(stdout: PipeReader, stderr: PipeReader, log: Arc<dyn Log>) -> io::Result<Capture> {
+    /// Captures the output of the program that the command will start.
+    pub fn start(command: &mut Command, log: Arc<dyn Log>) -> io::Result<Capture> {
+        let ((stdout, their_stdout), (stderr, their_stderr)) = (pipe()?, pipe()?);
+        command
+            .stdin(Stdio::null())
+            .stdout(their_stdout.try_clone()?)
+            .stderr(their_stderr.try_clone()?);
         set_nonblocking(&stdout)?;
         set_nonblocking(&stderr)?;
         let outputs =
             [Stream::Stdout, Stream::Stderr].map(|stream| Output::new(stream, log.clone()));
         let shared = Arc::new(Shared {
             pipes: [stdout, stderr],
+            their_ends: [their_stdout, their_stderr],
             outputs: Mutex::new(outputs),
             queue: Mutex::new(()),
         });
@@ -76,30 +87,36 @@ impl Shared {
 
     fn flush(&self) {
         for (output, pipe) in self.lock().iter_mut().zip(&self.pipes) {
-            output.drain(pipe);
+            if output.drain(pipe) > 0 {
+                self.keep_blocking();
+            }
             output.pass_unfinished_line();
         }
     }
 
+    /// A program such as Node.js makes the pipe non-blocking as it prints, for all who share it.
+    /// Most of those would then drop what does not fit.
+    fn keep_blocking(&self) {
+        self.their_ends.iter().for_each(|end| drop(set_blocking(end)));
+    }
+
     fn pump(&self, stopped: &PipeReader) {
-        let mut open = [true; 2];
         let mut timeout = None;
         loop {
-            let pipes = self.pipes.iter().zip(open).filter_map(|(pipe, open)| open.then_some(pipe));
-            let mut watched: Vec<_> =
-                [stopped].into_iter().chain(pipes).map(|pipe| readable(pipe.as_fd())).collect();
+            let mut watched =
+                [stopped, &self.pipes[0], &self.pipes[1]].map(|it| readable(it.as_fd()));
             if wait_for(&mut watched, timeout).is_err() || watched[0].any() != Some(false) {
                 return;
             }
+            self.keep_blocking();
             let mut outputs = self.lock();
             let mut arrived = 0;
             for (output, pipe) in outputs.iter_mut().zip(&self.pipes) {
                 arrived += output.drain(pipe);
-                if output.closed || output.line_started.elapsed() >= LINE_PATIENCE {
+                if output.line_started.elapsed() >= LINE_PATIENCE {
                     output.pass_unfinished_line();
                 }
             }
-            open = outputs.each_ref().map(|output| !output.closed);
             timeout = outputs.iter().any(|output| output.held > 0).then_some(LINE_PATIENCE);
             drop(outputs);
             if (1..SMALL_READ_BYTES).contains(&arrived) {
@@ -117,32 +134,22 @@ struct Output {
     held: usize,
     line_started: Instant,
     tail: Vec<u8>,
-    closed: bool,
 }
 
 impl Output {
     fn new(stream: Stream, log: Arc<dyn Log>) -> Self {
         let buffer = vec![0; BUFFER_BYTES].into();
-        Output {
-            stream,
-            log,
-            buffer,
-            held: 0,
-            line_started: Instant::now(),
-            tail: Vec::new(),
-            closed: false,
-        }
+        Output { stream, log, buffer, held: 0, line_started: Instant::now(), tail: Vec::new() }
     }
 
     /// Passes on the lines that are in the pipe, and gives the count of bytes read.
     fn drain(&mut self, mut pipe: &PipeReader) -> usize {
         let mut total = 0;
-        while total < MAX_PIPE_BYTES && !self.closed {
-            let Ok(count) = pipe.read(&mut self.buffer[self.held..]) else { break };
+        while total < MAX_PIPE_BYTES {
+            let Ok(count @ 1..) = pipe.read(&mut self.buffer[self.held..]) else { break };
             if self.held == 0 {
                 self.line_started = Instant::now();
             }
-            self.closed = count == 0;
             total += count;
             let newline = memchr::memrchr(b'\n', &self.buffer[self.held..self.held + count]);
             let line_end = newline.map(|position| self.held + position + 1);

@@ -1,5 +1,7 @@
 use std::io::{Write, stderr, stdout};
 
+use super::blocking::Blocking;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Stdout,
@@ -15,11 +17,11 @@ pub trait Log: Send + Sync {
 pub struct PlainOutput;
 
 impl Log for PlainOutput {
-    /// If nobody reads the stream any more, there is nobody to tell.
+    /// This fails only if nobody reads the stream any more, and then there is nobody to tell.
     fn write(&self, stream: Stream, bytes: &[u8]) {
         let _ = match stream {
-            Stream::Stdout => stdout().write_all(bytes).and_then(|()| stdout().flush()),
-            Stream::Stderr => stderr().write_all(bytes),
+            Stream::Stdout => Blocking(stdout().lock()).write_all(bytes),
+            Stream::Stderr => Blocking(stderr().lock()).write_all(bytes),
         };
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows what the program is for.
 
+mod blocking;
 mod capture;
 mod command_line;
 mod group;
@@ -12,8 +13,12 @@ pub mod signals;
 mod spin;
 mod supervised;
 pub mod temporary;
+mod tree;
 
+pub use blocking::Blocking;
 pub use command_line::CommandLine;
+pub use group::pipe;
 pub use log::{Log, PlainOutput, Stream};
 pub use spin::Spinner;
 pub use supervised::{Process, Streams, describe_exit};
+pub use tree::Before;

@@ -8,6 +8,10 @@ use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
+pub fn set_blocking(descriptor: impl AsFd) -> io::Result<()> {
+    Ok(fcntl(descriptor, FcntlArg::F_SETFL(OFlag::empty())).map(drop)?)
+}
+
 pub fn set_nonblocking(descriptor: impl AsFd) -> io::Result<()> {
     Ok(fcntl(descriptor, FcntlArg::F_SETFL(OFlag::O_NONBLOCK)).map(drop)?)
 }

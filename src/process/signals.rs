@@ -6,14 +6,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use super::{group, temporary};
+use super::tree::own_children;
+use super::{group, platform, temporary};
 
 /// Time for the children's last output to reach the log.
 const TIME_FOR_LAST_OUTPUT: Duration = Duration::from_millis(20);
+
+const GROUP_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Children have process groups of their own, so no signal to us reaches them by itself. A thread
 /// does the ending, because a session may be blocked on its client.
@@ -45,13 +48,30 @@ impl Interrupts {
 }
 
 fn end_children_on(signals: &[i32]) -> io::Result<()> {
-    let mut signals = Signals::new(signals)?;
+    // Those of the shell that became us with `exec`.
+    own_children().extend(platform::adopted(false));
+    platform::adopt_orphans();
+    // A handler for SIGCHLD also undoes an inherited order to ignore it, which would hide every exit
+    // status. With one for SIGXFSZ, a write past the limit on files' size fails and does not kill us.
+    let mut signals = Signals::new([signals, &[SIGCHLD, SIGXFSZ]].concat())?;
     thread::Builder::new().name("signals".into()).spawn(move || {
-        if let Some(signal) = signals.forever().next() {
-            group::end_all();
-            temporary::remove_all();
-            thread::sleep(TIME_FOR_LAST_OUTPUT);
-            let _ = emulate_default_handler(signal);
+        for signal in signals.forever() {
+            match signal {
+                SIGCHLD => group::reap_orphans(),
+                SIGXFSZ => {}
+                _ => {
+                    group::end_all();
+                    temporary::remove_all();
+                    thread::sleep(TIME_FOR_LAST_OUTPUT);
+                    let _ = emulate_default_handler(signal);
+                }
+            }
+        }
+    })?;
+    thread::Builder::new().name("groups".into()).spawn(|| {
+        loop {
+            thread::sleep(GROUP_CHECK_INTERVAL);
+            group::watch_new_groups();
         }
     })?;
     Ok(())

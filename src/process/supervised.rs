@@ -1,17 +1,17 @@
-use std::io::{self, pipe};
+use std::io;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
-use nix::unistd::{Pid, getpgid};
+use nix::unistd::Pid;
 
 use super::capture::Capture;
 use super::group::Group;
 use super::log::Log;
-use super::platform::{KillOnExit, Moment, started_since};
+use super::tree::Before;
 
 /// What a program's standard streams are.
 pub enum Streams {
@@ -26,25 +26,16 @@ pub struct Process {
     child: Child,
     group: Group,
     capture: Option<Capture>,
-    _kill_on_exit: Option<KillOnExit>,
 }
 
 impl Process {
     pub fn spawn(mut command: Command, streams: Streams) -> io::Result<Process> {
-        let mut captured = None;
-        if let Streams::Captured(log) = streams {
-            let (stdout, their_stdout) = pipe()?;
-            let (stderr, their_stderr) = pipe()?;
-            command.stdin(Stdio::null()).stdout(their_stdout).stderr(their_stderr);
-            captured = Some((stdout, stderr, log));
-        }
-        let (child, group) = Group::spawn(&mut command, captured.is_some())?;
-        let mut process = Process { child, group, capture: None, _kill_on_exit: None };
-        process._kill_on_exit = process.group.target().map(KillOnExit::new).transpose()?;
-        if let Some((stdout, stderr, log)) = captured {
-            process.capture = Some(Capture::start(stdout, stderr, log)?);
-        }
-        Ok(process)
+        let capture = match streams {
+            Streams::Captured(log) => Some(Capture::start(&mut command, log)?),
+            Streams::Shared => None,
+        };
+        let (child, group) = Group::spawn(&mut command, capture.is_some())?;
+        Ok(Process { child, group, capture })
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {
@@ -63,16 +54,20 @@ impl Process {
         }
     }
 
-    /// Signals the program or one that it started, and tells whether `pid` is one of those.
-    pub fn signal(&self, pid: i32, signal: Signal) -> bool {
-        let pid = Pid::from_raw(pid);
-        let is_ours =
-            pid == self.pid() || (pid.as_raw() > 0 && getpgid(Some(pid)) == Ok(self.pid()));
-        is_ours && kill(pid, signal).is_ok()
+    /// The id, if it is the program's or that of one that it started. A stranger is never signalled.
+    pub fn member(&self, pid: i32) -> Option<Pid> {
+        let tree = &self.group.tree;
+        Some(Pid::from_raw(pid)).filter(|pid| *pid == tree.root || tree.has(*pid))
     }
 
-    pub fn kill_started_since(&self, moment: Moment) {
-        for started in started_since(moment, self.pid()) {
+    /// Notes what runs before `worker`, a member, begins some work.
+    pub fn before(&self, worker: Pid) -> Before {
+        self.group.tree.before(worker)
+    }
+
+    /// Kills what that work has started. `idle` are the members that start nothing by themselves.
+    pub fn kill_started_since(&self, before: &Before, worker: Pid, idle: &[Pid]) {
+        for started in self.group.tree.started_since(before, worker, idle) {
             let _ = kill(started, Signal::SIGKILL);
         }
     }
@@ -95,15 +90,10 @@ impl Process {
 
     /// Ends the program and what it started, and gives the last lines of their stderr.
     pub fn end(&mut self) -> String {
-        if self.group.target().is_some() {
-            self.group.end(Signal::SIGTERM);
+        if self.group.end(Signal::SIGTERM) {
             self.wait_for_exit(Duration::from_millis(500));
         }
         self.capture.take().map(Capture::finish).unwrap_or_default()
-    }
-
-    fn pid(&self) -> Pid {
-        Pid::from_raw(self.child.id().cast_signed())
     }
 }
 

@@ -9,13 +9,14 @@ import pytest
 from layout.imports import python_imports, rust_code, rust_imports
 from support.slim import ROOT
 
-# For each folder, what is in it from top to bottom. Those that share a line never import each other.
+# What is in each folder, from top to bottom. Those on one level never import each other.
 LAYERS = {
     "": ["cli", "tools", "runner server", "slim process"],
     "server": ["transport", "languages", "session", "worker", "value"],
     "server/session": ["*", "plan", "lookup", "state"],
 }
 WITHOUT_PROCESSES = ("server/session/plan/", "server/session/lookup/", "server/session/state/")
+LIVE = r"\b(Session|Pool|crate::process|(?<!Stage::)Worker(?!\())\b"
 MAY_NAME_A_LANGUAGE = ("server/languages/", "cli/modes.rs")
 
 
@@ -58,7 +59,7 @@ def broken_rules(sources):
                     broken.append(f"{path} imports {target}, which is not below it")
         code = rust_code(text)
         rules = [
-            (path.startswith(WITHOUT_PROCESSES), r"\b(Session|Pool|crate::process|(?<!Stage::)Worker(?!\())\b"),
+            (path.startswith(WITHOUT_PROCESSES), LIVE),
             (path != "server/session/mod.rs", r"\bimpl\b[^{(]*\bSession\b"),
             (not path.startswith(MAY_NAME_A_LANGUAGE), r"(?i)python|perl|\bbash|waferslim"),
             (not path.startswith("process/platform/"), r"target_os"),

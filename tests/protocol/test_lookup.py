@@ -70,10 +70,10 @@ def test_a_missing_instance_is_named(box):
         (["Box", "fail"], "ValueError: no box", "ValueError: no box"),
     ],
 )
-def test_a_make_that_fails_says_why_and_leaves_the_previous_instance(box, make, shown, tag):
+def test_a_make_that_fails_says_why_and_leaves_no_instance(box, make, shown, tag):
     error, content = box.batch(["make", "box", *make], ["call", "box", "get"])
     assert shown in message(error) and f"message:<<{tag}>>" in error
-    assert content == "nothing"
+    assert message(content) == "NO_INSTANCE box"
 
 
 def test_a_static_method_serves_as_a_call_and_as_a_factory(box):

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import venv
 
 import pytest
 from support.commands import slim_bridge
@@ -79,8 +80,18 @@ def test_json_has_the_same(folder):
     ],
 )
 def test_it_says_which_interpreter_and_why(flags, environment, expected, tmp_path):
-    result = slim_bridge("inspect", "--python", tmp_path, *flags, env={**os.environ, **environment})
+    options = {"env": {**os.environ, **environment}, "cwd": tmp_path}
+    result = slim_bridge("inspect", "--python", tmp_path, *flags, **options)
     assert result.stdout.splitlines()[0] == f"Python: {expected}"
+
+
+def test_a_projects_own_environment_is_found_above_its_fixtures(tmp_path):
+    venv.create(tmp_path / "my shop/.venv")
+    (tmp_path / "my shop/tests/fixtures").mkdir(parents=True)
+    options = {"env": {**os.environ, "VIRTUAL_ENV": ""}, "cwd": tmp_path}
+    result = slim_bridge("inspect", "--python", "my shop/tests/fixtures", **options)
+    expected = f"Python: '{tmp_path}/my shop/.venv/bin/python' (from the project's .venv)"
+    assert result.stdout.splitlines()[0] == expected
 
 
 @pytest.mark.parametrize("flag", SOUND_AND_BROKEN)

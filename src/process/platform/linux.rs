@@ -1,13 +1,18 @@
 use std::fs;
 use std::io::{self, PipeReader, PipeWriter, pipe};
 use std::os::fd::AsRawFd;
+use std::path::PathBuf;
 
 use nix::errno::Errno;
 use nix::libc::{F_SETFL, F_SETOWN, O_ASYNC, POLLRDHUP, SIGKILL, fcntl};
 use nix::poll::PollFlags;
+use nix::sys::prctl::set_child_subreaper;
 use nix::unistd::Pid;
 
 pub const PEER_FINISHED_SENDING: PollFlags = PollFlags::from_bits_retain(POLLRDHUP);
+
+/// `poll` reports a hang-up whatever it is asked.
+pub const HANG_UP: PollFlags = PollFlags::empty();
 
 /// Has the kernel kill a process group when we die, even of SIGKILL.
 ///
@@ -35,39 +40,34 @@ impl KillOnExit {
     }
 }
 
-/// A point in the order in which processes start. The clock ticks only 100 times a second, so the
-/// process id breaks ties.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment {
-    ticks_since_boot: u64,
-    pid: i32,
+/// Makes us the parent of each descendant whose own parent ends.
+pub fn adopt_orphans() {
+    let _ = set_child_subreaper(true);
 }
 
-impl Moment {
-    pub fn now() -> Moment {
-        let read = || {
-            let uptime = fs::read_to_string("/proc/uptime").ok()?;
-            let load = fs::read_to_string("/proc/loadavg").ok()?;
-            Some(Moment {
-                ticks_since_boot: uptime.split(' ').next()?.replace('.', "").parse().ok()?,
-                pid: load.split_whitespace().next_back()?.parse().ok()?,
-            })
-        };
-        read().unwrap_or(Moment { ticks_since_boot: u64::MAX, pid: 0 })
-    }
+/// The orphans, among the children that we started ourselves. The kernel gives them to the main thread.
+pub fn adopted(_for_own_session: bool) -> Vec<Pid> {
+    children_of_main_thread(Pid::this())
 }
 
-/// The members of `group` that started after `moment`.
-pub fn started_since(moment: Moment, group: Pid) -> impl Iterator<Item = Pid> {
-    fs::read_dir("/proc").into_iter().flatten().filter_map(move |entry| {
-        let entry = entry.ok()?;
-        let pid = entry.file_name().to_str()?.parse().ok()?;
-        let stat = fs::read(entry.path().join("stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        // The fields that follow the command's name, which may itself hold anything.
-        let fields: Vec<_> = stat.rsplit_once(") ")?.1.split(' ').collect();
-        let started = Moment { ticks_since_boot: fields.get(19)?.parse().ok()?, pid };
-        (fields.get(2)?.parse() == Ok(group.as_raw()) && started > moment)
-            .then(|| Pid::from_raw(pid))
-    })
+pub fn children(parent: Pid) -> Vec<Pid> {
+    threads(parent).flat_map(children_of_thread).collect()
+}
+
+pub fn children_of_main_thread(parent: Pid) -> Vec<Pid> {
+    children_of_thread(format!("/proc/{parent}/task/{parent}").into())
+}
+
+pub fn thread_count(pid: Pid) -> usize {
+    threads(pid).count()
+}
+
+fn threads(pid: Pid) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten().map(|it| it.path())
+}
+
+/// None if the thread has ended.
+fn children_of_thread(thread: PathBuf) -> Vec<Pid> {
+    let list = fs::read_to_string(thread.join("children")).unwrap_or_default();
+    list.split_whitespace().flat_map(str::parse).map(Pid::from_raw).collect()
 }

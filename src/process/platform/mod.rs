@@ -4,4 +4,7 @@
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;
 
-pub use system::{KillOnExit, Moment, PEER_FINISHED_SENDING, started_since};
+pub use system::{
+    HANG_UP, KillOnExit, PEER_FINISHED_SENDING, adopt_orphans, adopted, children,
+    children_of_main_thread, thread_count,
+};

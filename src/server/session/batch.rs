@@ -29,10 +29,7 @@ pub struct Batch<'f> {
 
 impl<'f> Batch<'f> {
     pub fn new(instructions: &'f [Item<'f>], as_sent: &'f [Item<'f>], settings: &Settings) -> Self {
-        let workers = &settings.workers;
-        // An interrupt, by the time limit or by Ctrl-C, must hit no call but its own.
-        let goes_singly = workers.time_limit.is_some() || workers.terminal;
-        let max_run = if goes_singly { 1 } else { settings.max_run };
+        let Settings { ref workers, max_run, .. } = *settings;
         Batch {
             remaining: instructions,
             as_sent,

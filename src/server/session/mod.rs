@@ -53,7 +53,8 @@ pub struct Session<'s> {
 /// A worker's reply, and what happened while we waited for it.
 struct Reply {
     message: FromWorker,
-    asked: bool,
+    /// Whether the worker asked anything or was slow, either of which ends a run.
+    cut_short: bool,
     /// Ours to report, whatever the reply says: a failed conversion or a timeout.
     overriding: Option<Exception>,
 }
@@ -283,9 +284,10 @@ impl<'s> Session<'s> {
         first: Search<'f>,
         batch: &mut Batch<'f>,
     ) -> StepResult<'f> {
+        let followers = if self.pool.takes_many_steps(worker) { batch.followers() } else { &[] };
         let (reader, all) = (self.settings.reader(), self.pool.generations());
         let planner = Planner::new(&self.state, &mut self.router, reader, all, worker);
-        let Plan { run, steps } = planner.plan(first, batch.followers());
+        let Plan { run, steps } = planner.plan(first, followers);
         if let Err(exception) = self.pool.send_run(worker, run) {
             return StepResult::Done(Err(exception));
         }
@@ -304,31 +306,35 @@ impl<'s> Session<'s> {
         unreachable!("a plan has at least its first step")
     }
 
-    /// Also tells whether the run ends here, by the protocol's four rules, as the worker has decided.
+    /// Also tells whether the run ends here, by the protocol's rules, as the worker has decided.
     fn finish_step<'f>(
         &mut self,
         worker: &Rc<Generation>,
         step: PlannedStep<'f>,
     ) -> (StepResult<'f>, bool) {
-        let Reply { message, asked, overriding } =
+        let Reply { message, cut_short, overriding } =
             match self.await_reply(worker, step.id, Some(&step.search)) {
                 Ok(reply) => reply,
                 Err(exception) => return (StepResult::Done(Err(exception)), true),
             };
-        let (outcome, ends_run) = match (message, overriding) {
-            (_, Some(exception)) => (Err(exception), true),
-            (FromWorker::Returned(returned), _) => (self.accept(&step, returned), false),
-            (FromWorker::Raised(raised), _) => {
-                let ends_run = raised.stop.is_some() || step.kept.is_some();
-                (Err(self.settings.conventions.exception(*raised)), ends_run)
-            }
+        let ends_run = cut_short
+            || match &message {
+                FromWorker::Returned(_) => false,
+                FromWorker::Raised(raised) => raised.stop.is_some() || step.kept.is_some(),
+                FromWorker::Missing(_) => step.search.is_required(),
+                _ => true,
+            };
+        let outcome = match (message, overriding) {
+            (_, Some(exception)) => Err(exception),
+            (FromWorker::Returned(returned), _) => self.accept(&step, returned),
+            (FromWorker::Raised(raised), _) => Err(self.settings.conventions.exception(*raised)),
             (FromWorker::Missing(_), _) if step.search.is_required() => {
                 return (StepResult::NotFound(step.search), true);
             }
-            (FromWorker::Missing(_), _) => (Err(lookup::absence_in_brief(&step.search)), false),
-            _ => (Err(self.pool.reject(worker, "the wrong kind of reply to a step")), true),
+            (FromWorker::Missing(_), _) => Err(lookup::absence_in_brief(&step.search)),
+            _ => Err(self.pool.reject(worker, "the wrong kind of reply to a step")),
         };
-        (StepResult::Done(outcome), ends_run || asked)
+        (StepResult::Done(outcome), ends_run)
     }
 
     /// Puts a step's result where its call wants it.
@@ -483,20 +489,24 @@ impl<'s> Session<'s> {
         id: RequestId,
         search: Option<&Search>,
     ) -> Result<Reply, Exception> {
-        let (mut asked, mut overriding) = (false, None);
+        let (mut cut_short, mut overriding) = (false, None);
         loop {
             let question = match self.pool.receive(worker, id)? {
                 FromWorker::Ask(question) => *question,
+                FromWorker::Slow(()) => {
+                    cut_short = true;
+                    continue;
+                }
                 FromWorker::CleanUpFailed(raised) => {
                     self.note_clean_up_failure(self.settings.conventions.exception(*raised));
                     continue;
                 }
                 message => {
                     let overriding = self.pool.timeout(worker, &message).or(overriding);
-                    return Ok(Reply { message, asked, overriding });
+                    return Ok(Reply { message, cut_short, overriding });
                 }
             };
-            asked = true;
+            cut_short = true;
             let answer = match (question, search) {
                 (Question::Arguments(wanted), Some(search)) => self
                     .arguments_for(worker, search, &wanted)

@@ -5,12 +5,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use nix::poll::PollFlags;
 use socket2::{SockRef, TcpKeepalive};
 
 use super::conversation::{Client, Service, converse};
 use super::error::Error;
-use crate::process::platform::PEER_FINISHED_SENDING;
+use crate::process::platform::{HANG_UP, PEER_FINISHED_SENDING};
 use crate::process::poll::shows;
 
 /// A client whose machine vanishes sends nothing, and would keep its workers for ever.
@@ -66,7 +65,7 @@ impl Sender {
         if shows(&self.stream, PEER_FINISHED_SENDING) && !self.probed.replace(true) {
             return (&*self.stream).write_all(b"0").is_err();
         }
-        shows(&self.stream, PollFlags::empty())
+        shows(&self.stream, HANG_UP)
     }
 }
 

@@ -1,4 +1,4 @@
-use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write, pipe};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -12,8 +12,8 @@ use nix::poll::{PollFd, PollFlags};
 use serde::Serialize;
 
 use super::failure::Failure;
-use crate::process::Spinner;
 use crate::process::poll::{readable, set_nonblocking, shows, wait_for};
+use crate::process::{Spinner, pipe};
 
 /// Buffers larger than this are given back after use.
 const BUFFER_BYTES: usize = 64 << 10;

@@ -17,6 +17,10 @@ use crate::slim::{Exception, Tag};
 /// A shorter run is over before the bell would pay for itself.
 const MIN_STEPS_TO_RING: usize = 4;
 
+/// Too short a time to start a process in. Under a time limit a slower step ends its run, so the step
+/// that times out is the last of its run, and all that was started during that run is its own.
+const QUICK_STEP_SECONDS: f64 = 40e-6;
+
 const MAX_UNWRITTEN_LOG_BYTES: usize = 64 << 10;
 
 /// Leads the last part of the message about a worker's death.
@@ -108,12 +112,19 @@ impl Pool {
         Ok(self.worker(to)?.hello().has(feature))
     }
 
+    /// Whether a run may have several steps. An interrupt must hit no call but its own.
+    pub fn takes_many_steps(&mut self, to: &Rc<Generation>) -> bool {
+        !self.options.terminal
+            && (self.options.time_limit.is_none() || self.offers(to, Hello::QUICK).unwrap_or(false))
+    }
+
     pub fn send_run(
         &mut self,
         to: &Rc<Generation>,
         mut run: Run<impl Serialize>,
     ) -> Result<(), Exception> {
         run.ring = self.offers(to, Hello::BELL)? && run.steps.len() >= MIN_STEPS_TO_RING;
+        run.quick = self.options.time_limit.map(|_| QUICK_STEP_SECONDS);
         run.release = mem::take(&mut self.slots[to.position].to_release);
         self.worker(to)?.send(&ToWorker::Run(run)).map_err(|failure| self.lose(to, failure))
     }
@@ -131,7 +142,10 @@ impl Pool {
         match self.worker(from)?.receive() {
             Ok(message)
                 if message.id() == Some(id)
-                    || matches!(message, FromWorker::Ask(_) | FromWorker::CleanUpFailed(_)) =>
+                    || matches!(
+                        message,
+                        FromWorker::Ask(_) | FromWorker::CleanUpFailed(_) | FromWorker::Slow(())
+                    ) =>
             {
                 Ok(message)
             }

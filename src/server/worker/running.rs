@@ -5,15 +5,16 @@ use std::process::{Command, ExitStatus};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{FromWorker, Hello, TERMINAL_VARIABLE, ToWorker, VERSION};
-use nix::sys::signal::Signal;
+use bridge_protocol::{FromWorker, Hello, TERMINAL_VARIABLE, ToWorker, VERSION, Value};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde::Serialize;
 
 use super::channel::Channel;
 use super::failure::Failure;
 use super::launch::{Host, Launch, Options};
 use super::time_limit::{Overrun, TimeLimit};
-use crate::process::{Process, Streams};
+use crate::process::{Before, Process, Streams};
 
 /// How often a wait looks at the worker's status and at the client.
 const CHECK_INTERVAL: Duration = Duration::from_millis(20);
@@ -27,6 +28,12 @@ pub struct Worker {
     pub process: Process,
     hello: Hello,
     time_limit: Option<TimeLimit>,
+    timed_out: bool,
+    /// The process that takes interrupts, if any does.
+    pid: Option<Pid>,
+    /// The processes that steps have run in, the latest last.
+    step_processes: Vec<Pid>,
+    before_request: Before,
     client_is_gone: Rc<dyn Fn() -> bool>,
     next_check: Instant,
 }
@@ -43,6 +50,10 @@ impl Worker {
             process,
             hello: Hello { language: launch.name.as_str().into(), ..Hello::default() },
             time_limit: options.time_limit.map(TimeLimit::new),
+            timed_out: false,
+            pid: None,
+            step_processes: Vec::new(),
+            before_request: Before::default(),
             client_is_gone: host.client_is_gone.clone(),
             next_check: Instant::now() + CHECK_INTERVAL,
         })
@@ -50,9 +61,6 @@ impl Worker {
 
     /// Waits for the worker's greeting, and checks its version.
     pub fn greet(&mut self) -> Result<(), Failure> {
-        if let Some(limit) = &mut self.time_limit {
-            limit.request_sent();
-        }
         let FromWorker::Hello(mut hello) = self.next_message()? else {
             return Err(Failure::Protocol("another message before its greeting".into()));
         };
@@ -65,6 +73,9 @@ impl Worker {
         if hello.language.is_empty() {
             hello.language = self.hello.language.clone();
         }
+        let pid = hello.pid.filter(|_| hello.has(Hello::INTERRUPT));
+        self.pid = pid.and_then(|pid| self.process.member(pid));
+        self.step_processes.extend(self.pid);
         self.hello = *hello;
         Ok(())
     }
@@ -73,16 +84,20 @@ impl Worker {
         &self.hello
     }
 
-    /// Under a time limit a run must have one step: the limit covers a request up to its reply.
     pub fn send(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
-        if !matches!(message, ToWorker::Answer(_) | ToWorker::Refusal(_)) {
-            if let Some(status) = self.process.status() {
-                return Err(Failure::DiedIdle(status));
-            }
-            if let Some(limit) = &mut self.time_limit {
-                limit.request_sent();
-            }
+        if matches!(message, ToWorker::Answer(_) | ToWorker::Refusal(_)) {
+            self.time_limit.iter_mut().for_each(TimeLimit::answer_sent);
+        } else if let Some(status) = self.process.status() {
+            return Err(Failure::DiedIdle(status));
+        } else if self.time_limit.as_ref().is_some_and(|limit| !limit.is_in_a_question())
+            && let Some(worker) = self.step_processes.last()
+        {
+            self.before_request = self.process.before(*worker);
         }
+        self.write(message)
+    }
+
+    fn write(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
         self.channel.queue(message)?;
         while !self.channel.write_queued()? {
             self.wait()?;
@@ -91,18 +106,36 @@ impl Worker {
     }
 
     pub fn receive(&mut self) -> Result<FromWorker, Failure> {
-        let message = self.next_message()?;
-        if let Some(limit) = &mut self.time_limit
-            && message.id().is_some()
-        {
-            limit.reply_received();
+        loop {
+            let message = self.next_message()?;
+            match (&message, &mut self.time_limit) {
+                (FromWorker::WorkingIn(pid), _) => {
+                    self.note_step_process(*pid)?;
+                    continue;
+                }
+                (FromWorker::Ask(_), Some(limit)) => limit.question_received(),
+                (_, Some(limit)) if message.id().is_some() => {
+                    self.timed_out = limit.reply_received()
+                }
+                _ => {}
+            }
+            return Ok(message);
         }
-        Ok(message)
+    }
+
+    /// The worker waits for our answer, so that what runs there now is none of the step's.
+    fn note_step_process(&mut self, pid: i32) -> Result<(), Failure> {
+        if let Some(pid) = self.process.member(pid) {
+            self.step_processes.retain(|other| *other != pid && kill(*other, None).is_ok());
+            self.step_processes.push(pid);
+            self.before_request = self.process.before(pid);
+        }
+        self.write(&ToWorker::<Value>::Answer(Value::Null))
     }
 
     /// Whether the request that was just replied to had outlasted the time limit.
     pub fn timed_out(&self) -> bool {
-        self.time_limit.as_ref().is_some_and(TimeLimit::was_exceeded)
+        self.timed_out
     }
 
     /// Puts the requests from here on under a time limit.
@@ -168,25 +201,24 @@ impl Worker {
         }
         match limit.check(now) {
             None => Ok(()),
-            Some(_) if self.hello.protocol != VERSION => Err(Failure::NoGreeting(limit.duration())),
-            Some(Overrun::Interrupt(since)) => {
-                // The call may be waiting for a process that it started.
-                if let Some(pid) = self.hello.pid.filter(|_| self.hello.has(Hello::INTERRUPT))
-                    && self.process.signal(pid, Signal::SIGUSR2)
-                {
-                    self.process.kill_started_since(since);
-                }
-                Ok(())
-            }
-            Some(Overrun::KillChildren(since)) => {
-                if self.hello.has(Hello::INTERRUPT) {
-                    self.process.kill_started_since(since);
+            Some(_) if self.hello.protocol != VERSION => Err(Failure::NoGreeting(limit.duration)),
+            Some(overrun @ (Overrun::Interrupt | Overrun::KillChildren)) => {
+                if let (Some(pid), Some(worker)) = (self.pid, self.step_processes.last()) {
+                    if matches!(overrun, Overrun::Interrupt) {
+                        let _ = kill(pid, Signal::SIGUSR2);
+                    }
+                    // The call may be waiting for a process that it started.
+                    self.process.kill_started_since(
+                        &self.before_request,
+                        *worker,
+                        &self.step_processes,
+                    );
                 }
                 Ok(())
             }
             Some(Overrun::Kill) => {
                 self.process.kill();
-                Err(Failure::IgnoredInterrupt(limit.duration()))
+                Err(Failure::IgnoredInterrupt(limit.duration))
             }
         }
     }

@@ -51,9 +51,11 @@ fn a_run_goes_on_until_a_step_needs_more_than_the_plan_knows() {
 #[test]
 fn calls_of_one_method_share_a_lookup_and_pass_results_by_handle() {
     let (workers, state) = shop();
-    let table = table("callAndAssign x cart next 1, callAndAssign x cart next $x");
+    let table = table(
+        "callAndAssign x cart next 1, callAndAssign x cart next $x, callAndAssign x cart next $x",
+    );
     let run = plan(&table, &workers, &state).run;
-    assert_eq!(run.lookups.len(), 1);
+    assert_eq!(run.steps[1].lookup, run.steps[2].lookup);
     assert_eq!(
         run.steps[1].arguments,
         [Argument::Converted(Value::Ref(run.steps[0].keep.unwrap()))]
