@@ -189,7 +189,14 @@ impl<'s> Session<'s> {
                 self.await_clean_up(worker);
             }
         }
-        self.follow(make, route, batch)
+        let outcome = self.follow(make, route, batch);
+        // If the worker died of it, later rows say that rather than that there is no instance.
+        if let Some(dead) = ending.iter().find(|worker| worker.end.get().is_some())
+            && self.state.instance(make.instance).is_none()
+        {
+            self.state.set_instance(make.instance, dead.reserve(None));
+        }
+        outcome
     }
 
     /// A fixture ends before its successor starts, as both may want one lock or folder. For a table
