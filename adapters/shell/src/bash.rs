@@ -12,8 +12,8 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use crate::fault::Fault;
-use crate::link::{Link, WORDS_FD};
-use crate::report::{Ending, Report};
+use crate::pipes::{Pipes, WORDS_FD};
+use crate::report::{CallEnd, Report};
 use crate::request::Request;
 
 const RUNTIME: &str = include_str!("runtime.bash");
@@ -37,10 +37,10 @@ pub struct Bash {
 
 impl Bash {
     /// Also gives the report of its start, which lists the functions that it was born with.
-    pub fn start(link: &mut Link) -> Result<(Bash, Report), Fault> {
+    pub fn start(pipes: &mut Pipes) -> Result<(Bash, Report), Fault> {
         let (their_script, script) = pipe()?;
-        make_room_above(script.as_raw_fd())?;
-        let mut descriptors = link.descriptors()?;
+        raise_descriptor_limit(script.as_raw_fd())?;
+        let mut descriptors = pipes.descriptors()?;
         descriptors.push(FdMapping { parent_fd: their_script.into(), child_fd: SCRIPT_FD });
         let mut command = Command::new("bash");
         command.arg(SCRIPT).fd_mappings(descriptors).map_err(io::Error::other)?;
@@ -52,23 +52,23 @@ impl Bash {
              builtin read -rd '' -u{WORDS_FD};builtin eval \"$REPLY\";_slim_list"
         );
         let report =
-            bash.exchange(link, &Request::default().code(&code).file(RUNTIME.as_bytes()))?;
+            bash.exchange(pipes, &Request::default().code(&code).file(RUNTIME.as_bytes()))?;
         Ok((bash, report))
     }
 
-    pub fn exchange(&mut self, link: &mut Link, request: &Request) -> io::Result<Report> {
-        link.offer(&request.words)?;
-        link.inbox.expect(self.serial);
+    pub fn exchange(&mut self, pipes: &mut Pipes, request: &Request) -> io::Result<Report> {
+        pipes.set_words(&request.words)?;
+        pipes.reader.expect(self.serial);
         self.serial += 1;
         self.send(&request.lines())?;
-        self.await_report(link)
+        self.await_report(pipes)
     }
 
     /// Lets bash run its EXIT trap, and waits until it is gone.
-    pub fn release(mut self, link: &mut Link) -> io::Result<()> {
+    pub fn release(mut self, pipes: &mut Pipes) -> io::Result<()> {
         self.send("_slim_release\nbuiltin exit 0\n")?;
-        while self.child.try_wait()?.is_none() && !link.is_interrupted() {
-            link.wait(PollTimeout::NONE)?;
+        while self.child.try_wait()?.is_none() && !pipes.is_interrupted() {
+            pipes.wait(PollTimeout::NONE)?;
         }
         Ok(())
     }
@@ -81,26 +81,26 @@ impl Bash {
         }
     }
 
-    fn await_report(&mut self, link: &mut Link) -> io::Result<Report> {
+    fn await_report(&mut self, pipes: &mut Pipes) -> io::Result<Report> {
         let mut signalled: Option<Instant> = None;
         loop {
-            if let Some(report) = link.inbox.take_finished() {
+            if let Some(report) = pipes.reader.take_finished() {
                 return Ok(report);
             }
             // Children may hold the pipes open, so only the status tells of a death.
             if let Some(status) = self.child.try_wait()? {
-                link.wait(PollTimeout::ZERO)?;
-                return Ok(link.inbox.take(Ending::Died(status)));
+                pipes.wait(PollTimeout::ZERO)?;
+                return Ok(pipes.reader.take(CallEnd::Died(status)));
             }
-            if !link.is_interrupted() {
-                link.wait(PollTimeout::NONE)?;
+            if !pipes.is_interrupted() {
+                pipes.wait(PollTimeout::NONE)?;
                 continue;
             }
             if signalled.is_none_or(|then| then.elapsed() >= INTERRUPT_INTERVAL) {
                 kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGUSR2)?;
                 signalled = Some(Instant::now());
             }
-            link.wait(INTERRUPT_INTERVAL.try_into().map_err(io::Error::other)?)?;
+            pipes.wait(INTERRUPT_INTERVAL.try_into().map_err(io::Error::other)?)?;
         }
     }
 }
@@ -118,18 +118,18 @@ pub fn is_runtime_function(name: &str) -> bool {
 }
 
 /// Bash's complaint about a script's syntax, if it has one. Nothing is executed.
-pub fn syntax_error(link: &mut Link, source: &[u8]) -> Result<Option<String>, Fault> {
-    link.offer(source)?;
+pub fn syntax_error(pipes: &mut Pipes, source: &[u8]) -> Result<Option<String>, Fault> {
+    pipes.set_words(source)?;
     let mut command = Command::new("bash");
     command.args(["-O", "extglob", "-n", &format!("/dev/fd/{WORDS_FD}")]);
-    command.fd_mappings(link.descriptors()?).map_err(io::Error::other)?;
+    command.fd_mappings(pipes.descriptors()?).map_err(io::Error::other)?;
     let output = command.output().map_err(cannot_run)?;
     Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).trim().into()))
 }
 
 /// A page keeps the instance of each of its tables, which may be more than the usual limit allows.
 /// Fixtures inherit the limit, so it is raised only when it has to be.
-fn make_room_above(descriptor: RawFd) -> io::Result<()> {
+fn raise_descriptor_limit(descriptor: RawFd) -> io::Result<()> {
     let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
     let needed = u64::from((descriptor + SPARE_DESCRIPTORS).max(SCRIPT_FD + 3).cast_unsigned());
     if soft < needed {

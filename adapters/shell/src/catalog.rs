@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use bridge_protocol::ClassName;
+use bridge_protocol::{ClassName, fold_name};
 
 use crate::fault::Fault;
 use crate::script::Script;
@@ -55,11 +55,16 @@ impl Catalog {
 /// Names are only ever compared with a folder's entries, so none can lead out of it.
 fn descend(folder: &Path, parts: &[&str]) -> Result<Option<PathBuf>, Fault> {
     let Some((part, rest)) = parts.split_first() else { return Ok(None) };
-    let wanted = if rest.is_empty() { format!("{part}{EXTENSION}") } else { (*part).to_owned() };
+    let extension = if rest.is_empty() { EXTENSION } else { "" };
+    let wanted = format!("{part}{extension}");
     let mut matches = names_in(folder);
-    let plain_wanted = plain(&wanted);
+    let folded = fold_name(part);
     matches.retain(|name| {
-        plain(name) == plain_wanted && folder.join(name).is_dir() != rest.is_empty()
+        // Folding drops dots, but `.git` and an editor's `.#cart.sh` are no classes.
+        let name_in_lower_case = name.to_lowercase();
+        let stem = name_in_lower_case.strip_suffix(extension).filter(|stem| !stem.contains('.'));
+        stem.is_some_and(|stem| fold_name(stem) == folded)
+            && folder.join(name).is_dir() != rest.is_empty()
     });
     let path = match &matches[..] {
         [] => return Ok(None),
@@ -78,10 +83,6 @@ fn names_in(folder: &Path) -> Vec<String> {
     let mut names: Vec<_> = entries.flat_map(|entry| entry.file_name().into_string()).collect();
     names.sort();
     names
-}
-
-fn plain(name: &str) -> String {
-    name.replace(['_', '-'], "").to_lowercase()
 }
 
 fn camel_case(stem: &str) -> String {

@@ -31,9 +31,9 @@ impl FrontEnd {
             .and_then(|limit| limit.parse().ok())
             .ok_or_else(|| io::Error::other("this is for slim-bridge to start; use --shell"))?;
         Ok(FrontEnd {
-            requests: BufReader::new(adopt(REQUEST_FD)?),
-            replies: adopt(REPLY_FD)?,
-            bell: adopt(BELL_FD)?,
+            requests: BufReader::new(take_descriptor(REQUEST_FD)?),
+            replies: take_descriptor(REPLY_FD)?,
+            bell: take_descriptor(BELL_FD)?,
             unrung: None,
             frame: Vec::new(),
             max_message_bytes,
@@ -82,7 +82,7 @@ pub fn too_large(limit: usize) -> String {
 }
 
 /// Takes an inherited descriptor, and keeps it from bash, whose fixtures may use the number.
-fn adopt(descriptor: RawFd) -> io::Result<File> {
+fn take_descriptor(descriptor: RawFd) -> io::Result<File> {
     // SAFETY: `fcntl` fails on a descriptor that is not open, and nothing else here owns these.
     unsafe {
         nix::errno::Errno::result(fcntl(descriptor, F_SETFD, FD_CLOEXEC))?;

@@ -8,19 +8,19 @@ use bridge_protocol::{Class, Method, Purpose, Text, Value};
 use crate::bash::{Bash, is_runtime_function, syntax_error};
 use crate::body::{arguments_read, serves_a_table};
 use crate::fault::Fault;
-use crate::link::Link;
-use crate::report::{Ending, Report};
+use crate::finished_call::{FinishedCall, describe_death};
+use crate::pipes::Pipes;
+use crate::report::{CallEnd, Report};
 use crate::request::Request;
 use crate::script::{CLEAN_COPY, Script, Source};
-use crate::text::{
+use crate::source_text::{
     comment_above, ends_in_a_test, function_text, last_function, opening_comment, read_lossy,
 };
-use crate::verdict::{Verdict, describe_death};
 
 pub const CONSTRUCTOR: &str = "new";
 
 /// The line and file that define a function, as bash gives them.
-type Origin = String;
+type Definition = String;
 
 /// What a function is called with.
 #[derive(Default)]
@@ -39,58 +39,58 @@ pub enum Helpers {
 
 pub struct Instance {
     pub script: Script,
-    /// Or how it was lost.
+    /// Once bash has died, words for how it did.
     bash: Result<Bash, String>,
     /// The fixture's functions, when last seen.
     functions: BTreeSet<String>,
     /// Those from the environment, which are the fixture's only once it has redefined them.
-    inherited: HashMap<String, Origin>,
+    inherited: HashMap<String, Definition>,
 }
 
 impl Instance {
-    pub fn load(link: &mut Link, script: Script) -> Result<Instance, Fault> {
+    pub fn load(pipes: &mut Pipes, script: Script) -> Result<Instance, Fault> {
         let source = script.read()?;
-        let (bash, start) = Bash::start(link)?;
-        if let Ending::Died(status) = start.ending {
+        let (bash, start) = Bash::start(pipes)?;
+        if let CallEnd::Died(status) = start.end {
             let death = describe_death(status);
             return Err(Fault::new(format!("Bash {death} as it started. See the log.")));
         }
         let (functions, inherited) = Default::default();
         let mut instance = Instance { script, bash: Ok(bash), functions, inherited };
-        instance.inherited = instance.locate(link, listed(&start))?;
+        instance.inherited = instance.locate(pipes, listed(&start))?;
 
-        if let Err(fault) = instance.run_source(link, &source) {
-            instance.release(link);
+        if let Err(fault) = instance.run_source(pipes, &source) {
+            instance.release(pipes);
             return Err(fault);
         }
         Ok(instance)
     }
 
-    fn run_source(&mut self, link: &mut Link, source: &Source) -> Result<(), Fault> {
+    fn run_source(&mut self, pipes: &mut Pipes, source: &Source) -> Result<(), Fault> {
         let request = Request::default().code("builtin source");
         let request = match source.was_clean {
             true => request.texts([self.script.path.as_os_str().as_bytes()])?,
             false => request.texts([CLEAN_COPY])?.file(&source.clean),
         };
         let subject = &format!("the loading of {}", self.script.class);
-        let report = self.exchange(link, subject, &request)?;
+        let report = self.exchange(pipes, subject, &request)?;
         if self.bash.is_ok() {
-            self.list_functions(link)?;
+            self.list_functions(pipes)?;
         }
         let text = String::from_utf8_lossy(&source.clean);
         let reached_the_end = last_function(&text).is_none_or(|last| self.functions.contains(last));
-        let verdict = Verdict { script: &self.script, subject, report };
-        let Err(mut fault) = verdict.of_loading(reached_the_end && ends_in_a_test(&text)) else {
+        let loading = FinishedCall { script: &self.script, subject, report };
+        let Err(mut fault) = loading.check_loading(reached_the_end && ends_in_a_test(&text)) else {
             return Ok(());
         };
         // What bash said went to the log, but the cause belongs in the cell.
-        for path in verdict.innermost_file().into_iter().chain([self.script.path.clone()]) {
+        for path in loading.innermost_file().into_iter().chain([self.script.path.clone()]) {
             let file = Script { path, class: String::new() };
             let Ok(source) = file.read() else { continue };
             if !source.was_clean && file.path != self.script.path {
                 return Err(file.refuse_unclean("which bash cannot read"));
             }
-            if let Some(complaint) = syntax_error(link, &source.clean)? {
+            if let Some(complaint) = syntax_error(pipes, &source.clean)? {
                 return Err(Fault::new(file.with_real_path(&complaint)));
             }
         }
@@ -107,7 +107,7 @@ impl Instance {
     /// The first of `names` that is a method.
     pub fn find<'n>(
         &mut self,
-        link: &mut Link,
+        pipes: &mut Pipes,
         names: &'n [String],
     ) -> Result<Option<&'n str>, Fault> {
         let is_possible = |name: &&str| *name != CONSTRUCTOR && !name.contains('\0');
@@ -118,8 +118,8 @@ impl Instance {
             && names.clone().next().is_some()
             && !names.clone().any(|name| self.functions.contains(name))
         {
-            let report = self.inquire(link, "_slim_probe", names.clone().collect())?;
-            self.adopt(link, &report)?;
+            let report = self.ask_bash(pipes, "_slim_probe", names.clone().collect())?;
+            self.note_functions(pipes, &report)?;
         }
         Ok(names.find(|name| self.functions.contains(*name)))
     }
@@ -127,29 +127,29 @@ impl Instance {
     /// None if the function has been unset since it was found.
     pub fn call(
         &mut self,
-        link: &mut Link,
+        pipes: &mut Pipes,
         function: &str,
         input: &Input,
         purpose: Purpose,
     ) -> Result<Option<Value>, Fault> {
         let request = Request::default().code("_slim_has").texts([function])?;
         let request = request.code("&&").texts([function])?.texts(&input.arguments)?;
-        let report = self.exchange(link, function, &request.table(&input.rows)?)?;
-        if report.ending == Ending::Abandoned && report.records.is_empty() {
-            self.list_functions(link)?;
+        let report = self.exchange(pipes, function, &request.table(&input.rows)?)?;
+        if report.end == CallEnd::Abandoned && report.records.is_empty() {
+            self.list_functions(pipes)?;
             if !self.functions.contains(function) {
                 return Ok(None);
             }
         }
-        Verdict { script: &self.script, subject: function, report }.of_call(purpose).map(Some)
+        FinishedCall { script: &self.script, subject: function, report }.outcome(purpose).map(Some)
     }
 
-    pub fn describe(&mut self, link: &mut Link, helpers: Helpers) -> Result<Class, Fault> {
-        let mut origins = HashMap::new();
+    pub fn describe(&mut self, pipes: &mut Pipes, helpers: Helpers) -> Result<Class, Fault> {
+        let mut definitions = HashMap::new();
         if self.bash.is_ok() {
-            self.list_functions(link)?;
+            self.list_functions(pipes)?;
             let functions = self.functions.clone();
-            origins = self.locate(link, functions.iter().map(String::as_str).collect())?;
+            definitions = self.locate(pipes, functions.iter().map(String::as_str).collect())?;
         }
         let mut sources = HashMap::new();
         let mut class = Class { name: self.script.class.as_str().into(), ..Class::default() };
@@ -162,7 +162,7 @@ impl Instance {
         let own_file = self.script.path.to_string_lossy();
         let mut described = Vec::new();
         for name in &self.functions {
-            let file = origins.get(name).and_then(|origin| origin.split_once(' '));
+            let file = definitions.get(name).and_then(|definition| definition.split_once(' '));
             let file = file.map(|(_, file)| self.script.with_real_path(file)).unwrap_or_default();
             let is_own = file == own_file;
             let source = sources.entry(file).or_insert_with_key(|file| read_lossy(file));
@@ -182,15 +182,15 @@ impl Instance {
         Ok(class)
     }
 
-    pub fn release(self, link: &mut Link) {
-        if let Ok(Err(error)) = self.bash.map(|bash| bash.release(link)) {
+    pub fn release(self, pipes: &mut Pipes) {
+        if let Ok(Err(error)) = self.bash.map(|bash| bash.release(pipes)) {
             eprintln!("Could not wait for the bash of {}: {error}", self.script.class);
         }
     }
 
     fn exchange(
         &mut self,
-        link: &mut Link,
+        pipes: &mut Pipes,
         subject: &str,
         request: &Request,
     ) -> Result<Report, Fault> {
@@ -199,44 +199,49 @@ impl Instance {
             Fault::new(format!("This instance of {class} is lost: its bash {how}. Make a new one."))
         };
         let bash = self.bash.as_mut().map_err(|how| lost(how))?;
-        let report = bash.exchange(link, request)?;
-        if let Ending::Died(status) = report.ending {
+        let report = bash.exchange(pipes, request)?;
+        if let CallEnd::Died(status) = report.end {
             self.bash = Err(format!("{} during {subject}", describe_death(status)));
         }
         Ok(report)
     }
 
     /// Runs one of the runtime's functions that tell about the functions named.
-    fn inquire(&mut self, link: &mut Link, how: &str, names: Vec<&str>) -> Result<Report, Fault> {
-        self.exchange(link, "the time between calls", &Request::default().code(how).texts(names)?)
+    fn ask_bash(
+        &mut self,
+        pipes: &mut Pipes,
+        how: &str,
+        names: Vec<&str>,
+    ) -> Result<Report, Fault> {
+        self.exchange(pipes, "the time between calls", &Request::default().code(how).texts(names)?)
     }
 
     fn locate(
         &mut self,
-        link: &mut Link,
+        pipes: &mut Pipes,
         names: Vec<&str>,
-    ) -> Result<HashMap<String, Origin>, Fault> {
+    ) -> Result<HashMap<String, Definition>, Fault> {
         if names.is_empty() {
             return Ok(HashMap::new());
         }
-        let report = self.inquire(link, "_slim_locate", names)?;
-        let origins = report.functions.lines().filter_map(|line| line.split_once(' '));
-        Ok(origins.map(|(name, origin)| (name.to_owned(), origin.to_owned())).collect())
+        let report = self.ask_bash(pipes, "_slim_locate", names)?;
+        let definitions = report.functions.lines().filter_map(|line| line.split_once(' '));
+        Ok(definitions.map(|(name, definition)| (name.to_owned(), definition.to_owned())).collect())
     }
 
-    fn list_functions(&mut self, link: &mut Link) -> Result<(), Fault> {
-        let report = self.inquire(link, "_slim_list", Vec::new())?;
+    fn list_functions(&mut self, pipes: &mut Pipes) -> Result<(), Fault> {
+        let report = self.ask_bash(pipes, "_slim_list", Vec::new())?;
         self.functions.clear();
-        self.adopt(link, &report)
+        self.note_functions(pipes, &report)
     }
 
     /// Notes those of a report's functions that are the fixture's.
-    fn adopt(&mut self, link: &mut Link, report: &Report) -> Result<(), Fault> {
-        let (doubtful, own): (Vec<_>, _) =
+    fn note_functions(&mut self, pipes: &mut Pipes, report: &Report) -> Result<(), Fault> {
+        let (maybe_inherited, own): (Vec<_>, _) =
             listed(report).into_iter().partition(|name| self.inherited.contains_key(*name));
         self.functions.extend(own.into_iter().map(str::to_owned));
-        for (name, origin) in self.locate(link, doubtful)? {
-            if self.inherited.get(&name) != Some(&origin) {
+        for (name, definition) in self.locate(pipes, maybe_inherited)? {
+            if self.inherited.get(&name) != Some(&definition) {
                 self.functions.insert(name);
             }
         }

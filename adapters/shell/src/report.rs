@@ -13,7 +13,7 @@ use std::process::ExitStatus;
 use bridge_protocol::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
+pub enum CallEnd {
     Status(u8),
     /// No command failed, yet the status is not 0: bash dropped the line after an error in an
     /// expansion, or the function to call was gone.
@@ -36,14 +36,14 @@ pub enum Flaw {
 
 #[derive(Debug)]
 pub struct Report {
-    pub ending: Ending,
+    pub end: CallEnd,
     pub records: Vec<Record>,
     pub functions: String,
     pub flaw: Option<Flaw>,
 }
 
 #[derive(Default)]
-pub struct Inbox {
+pub struct ReportReader {
     limit: usize,
     /// Marks the present call's records, as a background job of an earlier one may still write.
     serial: u64,
@@ -54,17 +54,17 @@ pub struct Inbox {
     records: Vec<Record>,
     functions: String,
     flaw: Option<Flaw>,
-    ending: Option<Ending>,
+    end: Option<CallEnd>,
 }
 
-impl Inbox {
+impl ReportReader {
     pub fn new(limit: usize) -> Self {
-        Inbox { limit, ..Inbox::default() }
+        ReportReader { limit, ..ReportReader::default() }
     }
 
     /// Starts on the report of another request.
     pub fn expect(&mut self, serial: u64) {
-        *self = Inbox { serial, ..Inbox::new(self.limit) };
+        *self = ReportReader { serial, ..ReportReader::new(self.limit) };
     }
 
     pub fn accept(&mut self, bytes: &[u8]) {
@@ -83,12 +83,12 @@ impl Inbox {
     }
 
     pub fn take_finished(&mut self) -> Option<Report> {
-        self.ending.map(|ending| self.take(ending))
+        self.end.map(|end| self.take(end))
     }
 
-    pub fn take(&mut self, ending: Ending) -> Report {
+    pub fn take(&mut self, end: CallEnd) -> Report {
         let (records, functions) = (take(&mut self.records), take(&mut self.functions));
-        Report { ending, records, functions, flaw: self.flaw }
+        Report { end, records, functions, flaw: self.flaw }
     }
 
     fn accept_field(&mut self, tag: u8, text: String) -> Option<()> {
@@ -96,9 +96,9 @@ impl Inbox {
             b'v' => return self.accept_record_part(text),
             b'f' => self.functions = text,
             b'd' => {
-                self.ending = Some(match text.split_once(' ')? {
-                    (status, "") if status != "0" => Ending::Abandoned,
-                    (status, _) => Ending::Status(status.parse().ok()?),
+                self.end = Some(match text.split_once(' ')? {
+                    (status, "") if status != "0" => CallEnd::Abandoned,
+                    (status, _) => CallEnd::Status(status.parse().ok()?),
                 });
                 return self.open.take().is_none().then_some(());
             }
@@ -149,10 +149,10 @@ mod tests {
     use super::*;
 
     fn read(bytes: &[u8], chunk_size: usize) -> Report {
-        let mut inbox = Inbox::new(200);
-        inbox.expect(1);
-        bytes.chunks(chunk_size).for_each(|chunk| inbox.accept(chunk));
-        inbox.take_finished().unwrap()
+        let mut reader = ReportReader::new(200);
+        reader.expect(1);
+        bytes.chunks(chunk_size).for_each(|chunk| reader.accept(chunk));
+        reader.take_finished().unwrap()
     }
 
     #[test]
@@ -160,7 +160,7 @@ mod tests {
         let bytes = "vrow 1 3\0vd0 \0v\0vé\n\0\0d7 7\0".as_bytes();
         for chunk_size in 1..=bytes.len() {
             let report = read(bytes, chunk_size);
-            assert_eq!((report.ending, report.flaw), (Ending::Status(7), None));
+            assert_eq!((report.end, report.flaw), (CallEnd::Status(7), None));
             let fields = ["d0 ", "", "é\n"].map(String::from).into();
             assert_eq!(report.records, [Record { kind: "row".into(), fields }]);
         }

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use crate::fault::Fault;
-use crate::text::functions;
+use crate::source_text::functions;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 

@@ -3,7 +3,7 @@
 use crate::bash::SCRIPT;
 use crate::report::Record;
 use crate::script::Script;
-use crate::text::{line_of_command, read_lossy};
+use crate::source_text::{line_of_command, read_lossy};
 
 const MAX_COMMAND_BYTES: usize = 200;
 

@@ -15,12 +15,12 @@ use crate::catalog::Catalog;
 use crate::fault::Fault;
 use crate::front_end::FrontEnd;
 use crate::instance::{CONSTRUCTOR, Helpers, Input, Instance};
-use crate::link::Link;
+use crate::pipes::Pipes;
 use crate::script::Script;
 
 pub struct Worker {
     front_end: FrontEnd,
-    link: Link,
+    pipes: Pipes,
     catalog: Catalog,
     instances: BTreeMap<Handle, Instance>,
     /// Results that a table stored in a symbol.
@@ -31,7 +31,7 @@ pub struct Worker {
 impl Worker {
     pub fn start(paths: Vec<PathBuf>) -> io::Result<Worker> {
         let mut front_end = FrontEnd::connect()?;
-        let link = Link::new(front_end.max_message_bytes)?;
+        let pipes = Pipes::new(front_end.max_message_bytes)?;
         let hello = Hello {
             protocol: VERSION,
             language: "shell".into(),
@@ -40,14 +40,14 @@ impl Worker {
         };
         front_end.send(&FromWorker::Hello(Box::new(hello)), true)?;
         let (catalog, instances, results) = (Catalog(paths), BTreeMap::new(), BTreeMap::new());
-        Ok(Worker { front_end, link, catalog, instances, results, questions_asked: 0 })
+        Ok(Worker { front_end, pipes, catalog, instances, results, questions_asked: 0 })
     }
 
     pub fn serve(mut self) -> io::Result<()> {
         let stray = self.serve_until_response();
-        self.link.forget_interrupt();
+        self.pipes.forget_interrupt();
         while let Some((_, newest)) = self.instances.pop_last() {
-            newest.release(&mut self.link);
+            newest.release(&mut self.pipes);
         }
         stray?.map_or(Ok(()), |_| Err(io::Error::other("got an answer to no question")))
     }
@@ -55,7 +55,7 @@ impl Worker {
     /// None if the channel closed first.
     fn serve_until_response(&mut self) -> io::Result<Option<Result<Value, Fault>>> {
         while let Some(message) = self.front_end.receive()? {
-            self.link.forget_interrupt();
+            self.pipes.forget_interrupt();
             let (id, reply) = match message {
                 ToWorker::Answer(value) => return Ok(Some(Ok(value))),
                 ToWorker::Refusal(why) => return Ok(Some(Err(Fault::new(why)))),
@@ -87,7 +87,7 @@ impl Worker {
         for handle in run.release {
             self.results.remove(&handle);
             if let Some(instance) = self.instances.remove(&handle) {
-                instance.release(&mut self.link);
+                instance.release(&mut self.pipes);
             }
         }
         let mut steps = run.steps.into_iter().peekable();
@@ -122,7 +122,7 @@ impl Worker {
                 }
                 Place::Object(handle) => {
                     while let Some(function) =
-                        instance(&mut self.instances, *handle)?.find(&mut self.link, &names)?
+                        instance(&mut self.instances, *handle)?.find(&mut self.pipes, &names)?
                     {
                         let input = match &input {
                             Some(input) => input,
@@ -130,7 +130,7 @@ impl Worker {
                         };
                         let instance = instance(&mut self.instances, *handle)?;
                         if let Some(value) =
-                            instance.call(&mut self.link, function, input, lookup.purpose)?
+                            instance.call(&mut self.pipes, function, input, lookup.purpose)?
                         {
                             self.results.extend(step.keep.map(|handle| (handle, value.clone())));
                             return Ok(returned(step.id, value, None));
@@ -152,10 +152,10 @@ impl Worker {
     ) -> Result<Option<String>, Fault> {
         let Some(script) = self.catalog.find(classes)? else { return Ok(None) };
         let class = script.class.clone();
-        let mut instance = Instance::load(&mut self.link, script)?;
+        let mut instance = Instance::load(&mut self.pipes, script)?;
         let made = match instance.has_constructor() {
             true => self.input(CONSTRUCTOR, lookup, step).and_then(|input| {
-                instance.call(&mut self.link, CONSTRUCTOR, &input, Purpose::Make).map(|_| true)
+                instance.call(&mut self.pipes, CONSTRUCTOR, &input, Purpose::Make).map(|_| true)
             }),
             false => Ok(step.arguments.is_empty()),
         };
@@ -164,7 +164,7 @@ impl Worker {
             _ => Some(instance),
         };
         if let Some(instance) = unwanted {
-            instance.release(&mut self.link);
+            instance.release(&mut self.pipes);
         }
         Ok(made?.then_some(class))
     }
@@ -231,7 +231,7 @@ impl Worker {
         match place {
             Place::Object(handle) => {
                 let instance = instance(&mut self.instances, *handle)?;
-                described.class = Some(instance.describe(&mut self.link, Helpers::Listed)?);
+                described.class = Some(instance.describe(&mut self.pipes, Helpers::Listed)?);
             }
             Place::New(classes) => match self.catalog.find(classes)? {
                 Some(script) => described.class = Some(self.describe_script(script)?),
@@ -246,9 +246,9 @@ impl Worker {
     }
 
     fn describe_script(&mut self, script: Script) -> Result<Class, Fault> {
-        let mut instance = Instance::load(&mut self.link, script)?;
-        let class = instance.describe(&mut self.link, Helpers::Omitted);
-        instance.release(&mut self.link);
+        let mut instance = Instance::load(&mut self.pipes, script)?;
+        let class = instance.describe(&mut self.pipes, Helpers::Omitted);
+        instance.release(&mut self.pipes);
         class
     }
 

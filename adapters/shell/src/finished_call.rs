@@ -1,4 +1,4 @@
-//! Decides what a report comes to: a value, or an exception with its place.
+//! Turns the report of a call into a value, or an exception with its place.
 
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use nix::sys::signal::Signal;
 
 use crate::fault::Fault;
 use crate::front_end::too_large;
-use crate::report::{Ending, Flaw, Record, Report};
+use crate::report::{CallEnd, Flaw, Record, Report};
 use crate::script::Script;
 use crate::trace::Trace;
 
@@ -22,15 +22,15 @@ const RAISES: [(&str, Option<Stop>); 5] = [
     ("ignore-all", Some(Stop::IgnoreAllTests)),
 ];
 
-pub struct Verdict<'a> {
+pub struct FinishedCall<'a> {
     pub script: &'a Script,
     /// What ran: a function's name, or words for the loading of the file.
     pub subject: &'a str,
     pub report: Report,
 }
 
-impl Verdict<'_> {
-    pub fn of_call(self, purpose: Purpose) -> Result<Value, Fault> {
+impl FinishedCall<'_> {
+    pub fn outcome(self, purpose: Purpose) -> Result<Value, Fault> {
         let has_result = self.find(&["return", "row"]).is_some();
         let is_truth = purpose == Purpose::Value && !has_result;
         match self.status()? {
@@ -41,7 +41,7 @@ impl Verdict<'_> {
     }
 
     /// A file may well end in a false test, such as `[[ $0 == "$BASH_SOURCE" ]] && main`.
-    pub fn of_loading(&self, ended_in_a_test: bool) -> Result<(), Fault> {
+    pub fn check_loading(&self, ended_in_a_test: bool) -> Result<(), Fault> {
         match self.status()? {
             0 => Ok(()),
             1 if ended_in_a_test && self.innermost_file().is_none() => Ok(()),
@@ -69,7 +69,7 @@ impl Verdict<'_> {
                 return Err(fault);
             }
         }
-        if let Ending::Died(status) = self.report.ending {
+        if let CallEnd::Died(status) = self.report.end {
             let trace = self.trace(self.find(&["exit"]));
             let message = format!(
                 "Bash {} during {subject}{}. This instance of {} is lost; anything that bash \
@@ -86,13 +86,13 @@ impl Verdict<'_> {
             let at = trace.summary();
             return Err(fault(format!("Interrupted {subject}{at}."), trace));
         }
-        let message = match (self.report.flaw, self.report.ending) {
+        let message = match (self.report.flaw, self.report.end) {
             (Some(Flaw::TooLarge(limit)), _) => too_large(limit),
             (Some(Flaw::Garbled), _) => format!(
                 "The results of {subject} are mixed up, because several processes wrote at once. \
                  Call slim_row and slim_return from one at a time."
             ),
-            (None, Ending::Status(status)) => return Ok(status),
+            (None, CallEnd::Status(status)) => return Ok(status),
             (None, _) => format!(
                 "Bash abandoned {subject}{} after an error, such as bad arithmetic. \
                  Its message is in the log.",

@@ -13,13 +13,14 @@ use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use signal_hook::consts::{SIGCHLD, SIGUSR2};
 
-use crate::report::Inbox;
+use crate::platform::nameless_file;
+use crate::report::ReportReader;
 
 // Clear of the numbers that scripts use, and below macOS's limit of 256. runtime.bash has them too.
 pub const WORDS_FD: RawFd = 251;
 const REPORTS_FD: RawFd = 252;
 
-pub struct Link {
+pub struct Pipes {
     /// A file, because bash reads a pipe one byte at a time. It has no name, so it cannot be left behind.
     words: File,
     words_length: usize,
@@ -29,10 +30,10 @@ pub struct Link {
     signals: PipeReader,
     interrupted: Arc<AtomicBool>,
     chunk: Box<[u8]>,
-    pub inbox: Inbox,
+    pub reader: ReportReader,
 }
 
-impl Link {
+impl Pipes {
     pub fn new(max_report_bytes: usize) -> io::Result<Self> {
         let (reports, their_reports) = pipe()?;
         let (signals, on_signal) = pipe()?;
@@ -41,7 +42,7 @@ impl Link {
         for signal in [SIGUSR2, SIGCHLD] {
             signal_hook::low_level::pipe::register(signal, on_signal.try_clone()?)?;
         }
-        Ok(Link {
+        Ok(Pipes {
             words: nameless_file()?,
             words_length: 0,
             reports,
@@ -49,7 +50,7 @@ impl Link {
             signals,
             interrupted,
             chunk: vec![0; 1 << 16].into(),
-            inbox: Inbox::new(max_report_bytes),
+            reader: ReportReader::new(max_report_bytes),
         })
     }
 
@@ -61,7 +62,7 @@ impl Link {
     }
 
     /// Makes these bytes all that bash can read. It shares our position in the file.
-    pub fn offer(&mut self, words: &[u8]) -> io::Result<()> {
+    pub fn set_words(&mut self, words: &[u8]) -> io::Result<()> {
         if words.is_empty() && self.words_length == 0 {
             return Ok(());
         }
@@ -81,11 +82,11 @@ impl Link {
         self.interrupted.store(false, Ordering::Relaxed);
     }
 
-    /// Waits for a report or a signal, and says whether the inbox got anything.
-    pub fn wait(&mut self, patience: PollTimeout) -> io::Result<bool> {
+    /// Waits for a report or a signal.
+    pub fn wait(&mut self, timeout: PollTimeout) -> io::Result<()> {
         let mut watched =
             [&self.reports, &self.signals].map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN));
-        match poll(&mut watched, patience) {
+        match poll(&mut watched, timeout) {
             Ok(_) | Err(Errno::EINTR) => {}
             Err(error) => return Err(error.into()),
         }
@@ -95,19 +96,8 @@ impl Link {
         }
         if reported {
             let count = self.reports.read(&mut self.chunk)?;
-            self.inbox.accept(&self.chunk[..count]);
+            self.reader.accept(&self.chunk[..count]);
         }
-        Ok(reported)
+        Ok(())
     }
-}
-
-#[cfg(target_os = "linux")]
-fn nameless_file() -> io::Result<File> {
-    use nix::sys::memfd::{MFdFlags, memfd_create};
-    Ok(memfd_create("slim-bridge", MFdFlags::MFD_CLOEXEC)?.into())
-}
-
-#[cfg(not(target_os = "linux"))]
-fn nameless_file() -> io::Result<File> {
-    tempfile::tempfile()
 }

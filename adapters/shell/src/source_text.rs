@@ -4,7 +4,7 @@ use std::fs;
 
 use bridge_protocol::Text;
 
-/// Empty if the file cannot be read: these are only embellishments.
+/// Empty if the file cannot be read: it serves only descriptions and line numbers.
 pub fn read_lossy(path: &str) -> String {
     let bytes = fs::read(path).unwrap_or_default();
     String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()
