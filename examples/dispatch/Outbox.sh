@@ -10,4 +10,4 @@ queue() {
     labels+=("$1")
 }
 
-next_label() { slim_return "${labels[0]}"; }
+next_label() { echo "${labels[0]}"; }

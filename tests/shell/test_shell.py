@@ -104,7 +104,7 @@ def test_only_the_fixtures_own_functions_are_methods(shell, folder):
     server = shell(source, env=environment)
     for name in [
         *["reset", "sum", "table", "exit", "cd", "if", "new", "-p", "", "a b", "echo RAN", "a\0"],
-        *["inherited", "from_bash_env", "slim_return", "slim_stop_suite", "_slim_done"],
+        *["inherited", "from_bash_env", "slim_return", "slim_stop_suite", "_slim_list", "@@"],
     ]:
         assert message(server.call("p", name)).startswith(NO_METHOD), name
     assert [server.call("p", name) for name in ["replaced", "borrow"]] == ["inner", "outer"]
@@ -162,11 +162,9 @@ def test_a_call_forks_no_process(shell):
         ("return 1", "false"),
         ("[[ a == b ]] && echo same", "false"),
         ("false; slim_return late", "false"),
-        ("x=$(false); slim_return late", "false"),
         ("false || slim_return handled", "handled"),
-        ("if false; then :; fi; ! true; slim_return on", "on"),
+        ("if false; then :; fi; slim_return on", "on"),
         ("set +e; (exit 7); slim_return $?", "7"),
-        ("echo printed", "true"),
         ("slim_return ''", ""),
         ("slim_return first; slim_return last", "last"),
         ("(slim_return inner)", "inner"),
@@ -275,7 +273,7 @@ def test_bash_is_given_no_descriptor_that_scripts_use(shell):
 def test_output_is_in_the_log_before_the_reply(shell, transport):
     source = "say() { printf own; sh -c 'echo child; echo complaint >&2'; }"
     server = shell(source, transport=transport)
-    assert server.call("p", "say") == "true"
+    assert server.call("p", "say") == "ownchild"
     assert all(text in server.log for text in ["own", "child", "complaint"])
 
 

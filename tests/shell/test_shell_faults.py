@@ -7,7 +7,7 @@ import signal
 import pytest
 from support import shell as shell_support
 from support.processes import eventually, is_running
-from support.shell import children_of
+from support.shell import Raises, children_of
 from support.slim import message
 
 shell = shell_support.shell
@@ -38,6 +38,8 @@ def around(server, method):
         ("slim_fail", "f called slim_fail"),
         ("g() { slim_fail deep; }; if g; then echo LATER; fi", "deep"),
         ("set +e; slim_fail anyway", "anyway"),
+        ("true | true; slim_fail after a pipeline", "after a pipeline"),
+        ("cat <(slim_fail inner); return", "inner"),
         ("x=$(slim_fail inner; echo LATER >&2)", "inner"),
         ("slim_return a b; return", "takes one value"),
         ("slim_row a 1 b; return", "pairs"),
@@ -55,8 +57,8 @@ def test_an_exception_ends_the_function_and_keeps_the_state(shell, body, expecte
 @pytest.mark.parametrize("clean_up", ["echo cleaned", "echo cleaned; false"])
 def test_a_return_trap_runs_however_its_function_ends(shell, clean_up, ending):
     server = shell(f"{COUNT}f() {{ trap '{clean_up}' RETURN; {ending}; }}")
-    assert (around(server, "f") == "true") == (ending == "true" and "false" not in clean_up)
-    assert 1 <= server.log.count(":cleaned") <= 2
+    assert (around(server, "f") == "cleaned") == (ending == "true" and "false" not in clean_up)
+    assert 1 <= server.log.count("SOUT.:cleaned") <= 2
 
 
 def test_an_exception_has_a_trace_of_the_fixtures_frames_alone(shell, tmp_path):
@@ -141,6 +143,10 @@ def test_a_lost_library_spoils_only_its_own_methods(bridge, folder):
         "sleep 60 & wait",
         "while :; do sleep 60 || true; done",
         "set +e; x=$(while :; do :; done)",
+        "true | true; while :; do :; done",
+        "true | true; while :; do slim_return 1; done",
+        "sleep 60 | cat",
+        "local x=$(sleep 60)",
     ],
 )
 def test_a_slow_call_is_interrupted_at_its_place(shell, tmp_path, body):
@@ -173,6 +179,33 @@ def test_exit_traps_run_whole_at_release_and_at_the_end(shell):
     assert "first is done" in server.log and "second is done" not in server.log
     assert server.bye() == 0
     assert "second is done" in server.log and "third is done" in server.log
+
+
+def test_a_failing_clean_up_is_reported_and_still_runs_whole(shell):
+    server = shell('new() { trap "${1-:}" EXIT; }\ntidy() {\n  rmdir missing\n  touch tidied\n}')
+
+    def ending_with(trap):
+        server.make("p", "Probe", trap)
+        return [*server.batch(["make", "p", "Probe"], ["call", "p", "cloneSymbol", ""])]
+
+    failing = {
+        "tidy": Raises("clean-up of Probe", "`rmdir missing`", "probe.sh:3", "No such file"),
+        "false": Raises("Status 1"),
+        "echo stuck >&2; exit 3": Raises("status 3", "stuck"),
+        "slim_fail still locked": Raises("still locked"),
+    }
+    for trap, expected in failing.items():
+        assert expected in ending_with(trap), trap
+    assert (server.fixtures.parent / "tidied").exists()
+    harmless = ["rmdir missing 2>/dev/null", "rmdir missing || true", "[[ -e x ]] && rm x"]
+    for trap in [*harmless, "sleep 9 & kill -9 $!; wait $!", "status=$?; exit $status", ""]:
+        assert ending_with(trap) == ["OK", ""], trap
+
+
+def test_a_clean_up_that_fails_at_the_end_is_logged(shell):
+    server = shell("trap 'rmdir missing' EXIT")
+    server.bye()
+    assert "from the clean-up of Probe at `rmdir missing`" in server.log
 
 
 def test_released_instances_leave_nothing(shell):

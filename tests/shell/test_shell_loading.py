@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+from support.shell import Raises
 from support.slim import BINARY, message
 
 NAME = "name() {\n  slim_return cart\n}\n"
@@ -80,6 +81,21 @@ def test_an_error_in_a_crlf_file_has_its_real_place(bridge, folder):
 def test_a_missing_bash_says_what_to_do(bridge, folder):
     server = bridge("--shell", folder({"cart.sh": NAME}), env={**os.environ, "PATH": "/no/such"})
     assert "apt install bash" in message(server.make("p", "Cart"))
+
+
+@pytest.mark.parametrize("version", ["3.2.57(1)-release", "4.2.46(2)-release", "4.3.48(1)-release"])
+def test_an_old_bash_is_refused_with_the_remedy(bridge, folder, version):
+    root = folder({"cart.sh": "touch loaded", "start-up": f"BASH_VERSION='{version}'"})
+    server = bridge("--shell", root, cwd=root, env={**os.environ, "BASH_ENV": f"{root}/start-up"})
+    assert server.make("p", "Cart") == Raises(version, "4.4 or newer", "brew install bash")
+    assert not (root / "loaded").exists()
+
+
+def test_a_bash_without_compgen_runs_new(bridge, folder):
+    source = "new() { name=cart; }\nname() { echo $name; }"
+    root = folder({"cart.sh": source, "start-up": "enable -n compgen 2>/dev/null"})
+    server = bridge("--shell", root, env={**os.environ, "BASH_ENV": f"{root}/start-up"})
+    assert server.batch(["make", "p", "Cart"], ["call", "p", "name"]) == ["OK", "cart"]
 
 
 def test_a_survey_describes_fixtures_and_runs_no_program(folder, tmp_path):

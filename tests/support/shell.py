@@ -4,17 +4,49 @@ from pathlib import Path
 
 import pytest
 
+from support.slim import message
+
 
 @pytest.fixture
-def shell(bridge, folder):
+def shell(bridge, folder, tmp_path):
     """Starts a session in which `p` is an instance of the class with this source."""
 
     def start(source, *flags, **options):
-        server = bridge("--shell", folder({"probe.sh": source}), *flags, **options)
+        options.setdefault("cwd", tmp_path)
+        fixtures = folder({"probe.sh": source})
+        server = bridge("--shell", fixtures, *flags, **options)
+        server.fixtures = fixtures
         assert server.make("p", "Probe") == "OK"
         return server
 
     return start
+
+
+class Raises:
+    """Equals an exception whose message has all these parts."""
+
+    def __init__(self, *parts):
+        self.parts = parts
+
+    def __eq__(self, result):
+        is_exception = isinstance(result, str) and result.startswith("__EXCEPTION__")
+        return is_exception and all(part in message(result) for part in self.parts)
+
+    def __repr__(self):
+        return f"Raises{self.parts}"
+
+
+def assert_results(shell, expected, helpers="", header=None):
+    """Runs each body as a function of a new instance; as a query, if the table has a header."""
+    server, wrong = shell(""), []
+    for body, result in expected.items():
+        name = "query" if header else "f"
+        (server.fixtures / "probe.sh").write_text(f"{helpers}\n{name}() {{\n{body}\n}}\n")
+        table = [["call", "p", "table", [header]]] if header else []
+        actual = server.batch(["make", "p", "Probe"], *table, ["call", "p", name])[-1]
+        if result != actual:
+            wrong.append(f"{body}\n    gave {actual!r}, not {result!r}")
+    assert not wrong, "\n".join(wrong)
 
 
 def children_of(pid):

@@ -1,8 +1,11 @@
 //! One bash process, and the exchange of a request for its report.
 
 use std::io::{self, ErrorKind, PipeWriter, Write, pipe};
+use std::mem::take;
 use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
 use std::process::{Child, Command};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -12,18 +15,29 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use crate::fault::Fault;
+use crate::output::Stream;
 use crate::pipes::{Pipes, WORDS_FD};
+use crate::platform::named_pipe;
 use crate::report::{CallEnd, Report};
-use crate::request::Request;
+use crate::request::{END_OF_REQUEST, Request};
 
-const RUNTIME: &str = include_str!("runtime.bash");
+static RUNTIME: LazyLock<String> = LazyLock::new(|| compact(include_str!("runtime.bash")));
+static WATCH: LazyLock<String> = LazyLock::new(|| compact(include_str!("watch.bash")));
+const CLEAN_UP: &str = include_str!("clean_up.bash");
+
+/// Bash closes it once it has opened its script, and `watch.bash` then uses the number for its notes.
 const SCRIPT_FD: RawFd = 253;
-
-/// More than starting a bash takes.
-const SPARE_DESCRIPTORS: RawFd = 16;
 
 /// What bash calls its script, and so the file of the adapter's own functions.
 pub const SCRIPT: &str = "/dev/fd/253";
+
+/// Older ones overlook failures inside `$(…)`, and some report every failure as a success.
+const OLDEST_VERSION: [u32; 2] = [4, 4];
+const HOW_TO_INSTALL: &str = "Install bash 4.4 or newer (apt install bash, brew install bash), \
+    and put its folder first on PATH.";
+
+/// More than starting a bash takes.
+const SPARE_DESCRIPTORS: RawFd = 24;
 
 /// Bash misses an interrupt that comes just before the fixture's code starts, so it is repeated.
 const INTERRUPT_INTERVAL: Duration = Duration::from_millis(200);
@@ -33,6 +47,10 @@ pub struct Bash {
     script: PipeWriter,
     /// Of the next request. Bash counts along, from a start that no other bash has.
     serial: u64,
+    /// `Signals::count` when it was last seen to be alive.
+    alive_at: Option<u64>,
+    has_loaded_watch: bool,
+    is_watching: bool,
 }
 
 impl Bash {
@@ -40,59 +58,46 @@ impl Bash {
     pub fn start(pipes: &mut Pipes) -> Result<(Bash, Report), Fault> {
         let (their_script, script) = pipe()?;
         raise_descriptor_limit(script.as_raw_fd())?;
+        let ((stdout, their_stdout), (stderr, their_stderr)) = (pipe()?, pipe()?);
         let mut descriptors = pipes.descriptors()?;
         descriptors.push(FdMapping { parent_fd: their_script.into(), child_fd: SCRIPT_FD });
         let mut command = Command::new("bash");
-        command.arg(SCRIPT).fd_mappings(descriptors).map_err(io::Error::other)?;
+        command.arg(SCRIPT).stdout(their_stdout).stderr(their_stderr);
+        command.fd_mappings(descriptors).map_err(io::Error::other)?;
         let child = command.spawn().map_err(cannot_run)?;
+        drop(command);
+        pipes.output.add(child.id(), Stream::Stdout, stdout);
+        pipes.output.add(child.id(), Stream::Stderr, stderr);
+
         let serial = u64::from(child.id()) << 32;
-        let mut bash = Bash { child, script, serial };
-        let code = format!(
-            "exec {SCRIPT_FD}<&-;_slim_serial={serial};\
-             builtin read -rd '' -u{WORDS_FD};builtin eval \"$REPLY\";_slim_list"
-        );
+        let (has_loaded_watch, is_watching) = (false, false);
+        let mut bash =
+            Bash { child, script, serial, alive_at: None, has_loaded_watch, is_watching };
+        let runtime = format!("exec {SCRIPT_FD}<&-;_slim_serial={serial}\n{}", *RUNTIME);
+        let code = format!("builtin read -rd '' -u{WORDS_FD};builtin eval \"$REPLY\"");
         let report =
-            bash.exchange(pipes, &Request::default().code(&code).file(RUNTIME.as_bytes()))?;
+            bash.exchange(pipes, &Request::default().code(&code).file(runtime.as_bytes()))?;
+        if let Some(version) = report.field_of("version").filter(|version| is_too_old(version)) {
+            bash.kill(pipes);
+            let why = "which is too old to report every failure";
+            return Err(Fault::new(format!(
+                "The bash on PATH is {version}, {why}. {HOW_TO_INSTALL}"
+            )));
+        }
         Ok((bash, report))
     }
 
     pub fn exchange(&mut self, pipes: &mut Pipes, request: &Request) -> io::Result<Report> {
-        pipes.set_words(&request.words)?;
-        pipes.reader.expect(self.serial);
-        self.serial += 1;
-        self.send(&request.lines())?;
-        self.await_report(pipes)
-    }
-
-    /// Lets bash run its EXIT trap, and waits until it is gone.
-    pub fn release(mut self, pipes: &mut Pipes) -> io::Result<()> {
-        self.send("_slim_release\nbuiltin exit 0\n")?;
-        while self.child.try_wait()?.is_none() && !pipes.is_interrupted() {
-            pipes.wait(PollTimeout::NONE)?;
-        }
-        Ok(())
-    }
-
-    fn send(&mut self, lines: &str) -> io::Result<()> {
-        match self.script.write_all(lines.as_bytes()) {
-            // Its status will say more.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            result => result,
-        }
-    }
-
-    fn await_report(&mut self, pipes: &mut Pipes) -> io::Result<Report> {
+        self.send(pipes, request, "")?;
         let mut signalled: Option<Instant> = None;
         loop {
-            if let Some(report) = pipes.reader.take_finished() {
-                return Ok(report);
+            if let Some(end) = pipes.reader.end() {
+                return self.take_report(pipes, end);
             }
-            // Children may hold the pipes open, so only the status tells of a death.
-            if let Some(status) = self.child.try_wait()? {
-                pipes.wait(PollTimeout::ZERO)?;
-                return Ok(pipes.reader.take(CallEnd::Died(status)));
+            if let Some(end) = self.death(pipes)? {
+                return self.take_report(pipes, end);
             }
-            if !pipes.is_interrupted() {
+            if !pipes.signals.is_interrupted() {
                 pipes.wait(PollTimeout::NONE)?;
                 continue;
             }
@@ -102,6 +107,85 @@ impl Bash {
             }
             pipes.wait(INTERRUPT_INTERVAL.try_into().map_err(io::Error::other)?)?;
         }
+    }
+
+    /// Runs `call` under `watch.bash`, which stays on until `renew_output`.
+    pub fn exchange_watched(&mut self, pipes: &mut Pipes, call: Request) -> Result<Report, Fault> {
+        if !self.has_loaded_watch {
+            self.has_loaded_watch = true;
+            let load = Request::default().code("builtin eval").texts([&*WATCH])?;
+            self.exchange(pipes, &load)?;
+        }
+        let (notes, their_notes) = named_pipe()?;
+        pipes.output.add(self.child.id(), Stream::Notes, notes);
+        self.is_watching = true;
+        let call = call.after("_slim_watch;").code(&format!(" {SCRIPT_FD}>|"));
+        Ok(self.exchange(pipes, &call.texts([their_notes.path.as_os_str().as_bytes()])?)?)
+    }
+
+    /// Gives bash a stdout and a stderr that no other process has, and then runs `code`.
+    pub fn renew_output(&mut self, pipes: &mut Pipes, code: &str) -> Result<Report, Fault> {
+        let ((stdout, their_stdout), (stderr, their_stderr)) = (named_pipe()?, named_pipe()?);
+        pipes.output.retire(self.child.id());
+        pipes.output.add(self.child.id(), Stream::Stdout, stdout);
+        pipes.output.add(self.child.id(), Stream::Stderr, stderr);
+        let paths = [&their_stdout, &their_stderr].map(|pipe| pipe.path.as_os_str().as_bytes());
+        let mut request = Request::default().code("_slim_print_to").texts(paths)?.code(code);
+        if take(&mut self.is_watching) {
+            request = request.after("builtin trap - DEBUG RETURN;builtin set +T;_slim_process=;");
+        }
+        Ok(self.exchange(pipes, &request)?)
+    }
+
+    pub fn kill(self, pipes: &mut Pipes) {
+        pipes.output.retire(self.child.id());
+    }
+
+    /// Runs the EXIT trap, and waits until bash is gone. None if the time limit came first.
+    pub fn clean_up(mut self, pipes: &mut Pipes) -> Result<Option<Report>, Fault> {
+        let request = Request::default().code("builtin eval").texts([CLEAN_UP])?;
+        self.send(pipes, &request, "builtin exit 0\n")?;
+        while !pipes.signals.is_interrupted() {
+            if let Some(end) = self.death(pipes)? {
+                return Ok(Some(self.take_report(pipes, end)?));
+            }
+            pipes.wait(PollTimeout::NONE)?;
+        }
+        self.kill(pipes);
+        Ok(None)
+    }
+
+    fn send(&mut self, pipes: &mut Pipes, request: &Request, more: &str) -> io::Result<()> {
+        pipes.set_words(&request.words())?;
+        pipes.reader.expect(self.serial);
+        (pipes.output.running, pipes.output.printed) = (self.child.id(), Default::default());
+        self.serial += 1;
+        match self.script.write_all((request.lines() + more).as_bytes()) {
+            // Its status will say more.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            result => result,
+        }
+    }
+
+    /// Children may hold the pipes open, so only the status tells of a death.
+    fn death(&mut self, pipes: &mut Pipes) -> io::Result<Option<CallEnd>> {
+        if self.alive_at == Some(pipes.signals.count) {
+            return Ok(None);
+        }
+        let Some(status) = self.child.try_wait()? else {
+            self.alive_at = Some(pipes.signals.count);
+            return Ok(None);
+        };
+        pipes.wait(PollTimeout::ZERO)?;
+        Ok(Some(CallEnd::Died(status)))
+    }
+
+    fn take_report(&self, pipes: &mut Pipes, end: CallEnd) -> io::Result<Report> {
+        pipes.drain()?;
+        if let CallEnd::Died(_) = end {
+            pipes.output.retire(self.child.id());
+        }
+        Ok(pipes.reader.take(end, take(&mut pipes.output.printed)))
     }
 }
 
@@ -114,7 +198,8 @@ impl Drop for Bash {
 
 pub fn is_runtime_function(name: &str) -> bool {
     name.starts_with("_slim_")
-        || (name.starts_with("slim_") && RUNTIME.contains(&format!("\n{name}() {{")))
+        || name == END_OF_REQUEST
+        || (name.starts_with("slim_") && RUNTIME.contains(&format!("{name}() {{")))
 }
 
 /// Bash's complaint about a script's syntax, if it has one. Nothing is executed.
@@ -127,11 +212,21 @@ pub fn syntax_error(pipes: &mut Pipes, source: &[u8]) -> Result<Option<String>, 
     Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).trim().into()))
 }
 
-/// A page keeps the instance of each of its tables, which may be more than the usual limit allows.
+/// Every instance reads the runtime, and comments and indentation are half of it.
+fn compact(code: &str) -> String {
+    let lines = code.lines().map(str::trim).filter(|line| !line.starts_with('#'));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn is_too_old(version: &str) -> bool {
+    version.split('.').take(2).flat_map(str::parse::<u32>).lt(OLDEST_VERSION)
+}
+
+/// Libraries and symbols may keep more instances than the usual limit allows.
 /// Fixtures inherit the limit, so it is raised only when it has to be.
-fn raise_descriptor_limit(descriptor: RawFd) -> io::Result<()> {
+fn raise_descriptor_limit(highest: RawFd) -> io::Result<()> {
     let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
-    let needed = u64::from((descriptor + SPARE_DESCRIPTORS).max(SCRIPT_FD + 3).cast_unsigned());
+    let needed = u64::from((highest + SPARE_DESCRIPTORS).max(SCRIPT_FD + 3).cast_unsigned());
     if soft < needed {
         setrlimit(Resource::RLIMIT_NOFILE, (2 * needed).min(hard), hard)?;
     }
@@ -140,9 +235,9 @@ fn raise_descriptor_limit(descriptor: RawFd) -> io::Result<()> {
 
 fn cannot_run(error: io::Error) -> Fault {
     Fault::new(match error.kind() {
-        ErrorKind::NotFound => "Shell fixtures need bash, and there is none on PATH. \
-            Install bash 3.2 or newer (apt install bash), or add its folder to PATH."
-            .to_owned(),
+        ErrorKind::NotFound => {
+            format!("Shell fixtures need bash, and there is none on PATH. {HOW_TO_INSTALL}")
+        }
         _ => format!("Could not start bash: {error}."),
     })
 }

@@ -7,10 +7,13 @@ use std::process::ExitStatus;
 use bridge_protocol::{Purpose, Stop, Value};
 use nix::sys::signal::Signal;
 
+use crate::failures::{Evidence, NoAnswer, Overlooked, fails_a_clean_up};
 use crate::fault::Fault;
 use crate::front_end::too_large;
+use crate::functions::Functions;
 use crate::report::{CallEnd, Flaw, Record, Report};
-use crate::script::Script;
+use crate::rows::{PrintedRows, query_rows, table_rows};
+use crate::script::{CLEAN_COPY, Script};
 use crate::trace::Trace;
 
 /// The records that `slim_fail` and its kin write.
@@ -22,22 +25,67 @@ const RAISES: [(&str, Option<Stop>); 5] = [
     ("ignore-all", Some(Stop::IgnoreAllTests)),
 ];
 
-pub struct FinishedCall<'a> {
-    pub script: &'a Script,
-    /// What ran: a function's name, or words for the loading of the file.
-    pub subject: &'a str,
-    pub report: Report,
+// How much of a call's output a cell shows.
+const SHOWN_LINES: usize = 5;
+const SHOWN_BYTES: usize = 600;
+
+pub enum Answer {
+    Value(Value),
+    /// Rows whose header line has yet to be checked against the table's.
+    Printed(PrintedRows),
 }
 
-impl FinishedCall<'_> {
-    pub fn outcome(self, purpose: Purpose) -> Result<Value, Fault> {
-        let has_result = self.find(&["return", "row"]).is_some();
-        let is_truth = purpose == Purpose::Value && !has_result;
-        match self.status()? {
-            status @ (0 | 1) if is_truth => Ok(Value::Bool(status == 0)),
-            0 => self.result(purpose),
-            status => Err(self.failure(status)),
+pub struct FinishedCall<'a> {
+    script: &'a Script,
+    functions: &'a Functions,
+    /// What ran: a function's name, or words for the loading of the file or its clean-up.
+    subject: &'a str,
+    report: Report,
+    stderr: String,
+}
+
+impl<'a> FinishedCall<'a> {
+    pub fn new(
+        script: &'a Script,
+        functions: &'a Functions,
+        subject: &'a str,
+        report: Report,
+    ) -> Self {
+        let stderr = String::from_utf8_lossy(&report.printed.stderr).trim().to_owned();
+        FinishedCall { script, functions, subject, report, stderr }
+    }
+
+    pub fn outcome(mut self, purpose: Purpose) -> Result<Answer, Fault> {
+        let status = self.status()?;
+        if status <= 1 {
+            self.check_for_hidden_failures()?;
         }
+        let has_result = self.find(&["return", "row"]).is_some();
+        let is_read = matches!(purpose, Purpose::Value | Purpose::Query | Purpose::Table);
+        let printed = if is_read && !has_result { self.take_printed()? } else { String::new() };
+        if status > 1 || (status == 1 && !(printed.trim() == "0" && self.ended_by_counting())) {
+            let may_be_false = status == 1 && purpose == Purpose::Value && !has_result;
+            return match may_be_false {
+                true => self.check_false(&printed).map(|()| Answer::Value(Value::Bool(false))),
+                false => Err(self.failure(status, "")),
+            };
+        }
+        let gives_rows_itself = self.functions.effects(self.subject).calls_slim_row;
+        Ok(Answer::Value(match purpose {
+            _ if has_result => self.given_result(purpose)?,
+            Purpose::Query | Purpose::Table if gives_rows_itself => Value::Array(Vec::new()),
+            Purpose::Query => {
+                let rows = query_rows(&printed).map_err(|why| not_rows(self.subject, &why))?;
+                return Ok(Answer::Printed(rows));
+            }
+            Purpose::Table => Value::Array(table_rows(&printed)),
+            Purpose::Value
+                if !printed.is_empty() || self.evidence().ends_by_printing(self.subject) =>
+            {
+                printed.trim_end_matches(['\n', '\r']).into()
+            }
+            _ => Value::Bool(true),
+        }))
     }
 
     /// A file may well end in a false test, such as `[[ $0 == "$BASH_SOURCE" ]] && main`.
@@ -45,7 +93,26 @@ impl FinishedCall<'_> {
         match self.status()? {
             0 => Ok(()),
             1 if ended_in_a_test && self.innermost_file().is_none() => Ok(()),
-            status => Err(self.failure(status)),
+            status => Err(self.failure(status, "")),
+        }
+    }
+
+    pub fn check_clean_up(&self) -> Result<(), Fault> {
+        self.check_raises()?;
+        for record in &self.report.records {
+            let status = record.kind.strip_prefix("status-").and_then(|n| n.parse().ok());
+            if let (Some(status), Some(command)) = (status, record.fields.first())
+                && fails_a_clean_up(status, command)
+            {
+                return Err(self.failure_at(status, Trace::new(self.script, record), ""));
+            }
+        }
+        match self.report.end {
+            CallEnd::Died(status) if !status.success() => {
+                let message = format!("Bash {} during {}.", describe_death(status), self.subject);
+                Err(self.fault(message, Trace::default()))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -55,54 +122,123 @@ impl FinishedCall<'_> {
         frames.into_iter().next().map(|frame| frame.file.into())
     }
 
-    /// The status, unless something else ended the call.
-    fn status(&self) -> Result<u8, Fault> {
-        let subject = self.subject;
+    fn check_raises(&self) -> Result<(), Fault> {
         for record in &self.report.records {
             if let Some((_, stop)) = RAISES.iter().find(|(kind, _)| *kind == record.kind) {
                 let message = match record.fields.first().filter(|message| !message.is_empty()) {
                     Some(message) => message.clone(),
-                    None => format!("{subject} called slim_{}.", record.kind.replace('-', "_")),
+                    None => {
+                        format!("{} called slim_{}.", self.subject, record.kind.replace('-', "_"))
+                    }
                 };
-                let mut fault = fault(message, self.trace(Some(record)));
+                let mut fault = fault_at(message, self.trace(Some(record)));
                 fault.0.stop = *stop;
                 return Err(fault);
             }
         }
+        Ok(())
+    }
+
+    /// The status, unless something else ended the call.
+    fn status(&self) -> Result<u8, Fault> {
+        let subject = self.subject;
+        self.check_raises()?;
         if let CallEnd::Died(status) = self.report.end {
             let trace = self.trace(self.find(&["exit"]));
-            let message = format!(
-                "Bash {} during {subject}{}. This instance of {} is lost; anything that bash \
-                 said is in the log.",
-                describe_death(status),
-                trace.summary(),
-                self.script.class,
-            );
-            return Err(fault(message, trace));
+            let (death, at, class) = (describe_death(status), trace.summary(), &self.script.class);
+            let message =
+                format!("Bash {death} during {subject}{at}. This instance of {class} is lost.");
+            return Err(self.fault(message, trace));
         }
         if self.find(&["interrupt"]).is_some() {
             // A killed child may have ended the innermost function before the signal came.
             let trace = self.trace(self.find(&["error", "interrupt"]));
             let at = trace.summary();
-            return Err(fault(format!("Interrupted {subject}{at}."), trace));
+            return Err(fault_at(format!("Interrupted {subject}{at}."), trace));
         }
-        let message = match (self.report.flaw, self.report.end) {
-            (Some(Flaw::TooLarge(limit)), _) => too_large(limit),
-            (Some(Flaw::Garbled), _) => format!(
+        match (self.report.flaw, self.report.end) {
+            (Some(Flaw::TooLarge(limit)), _) => Err(Fault::new(too_large(limit))),
+            (Some(Flaw::Garbled), _) => Err(Fault::new(format!(
                 "The results of {subject} are mixed up, because several processes wrote at once. \
                  Call slim_row and slim_return from one at a time."
-            ),
-            (None, CallEnd::Status(status)) => return Ok(status),
-            (None, _) => format!(
-                "Bash abandoned {subject}{} after an error, such as bad arithmetic. \
-                 Its message is in the log.",
-                self.trace(None).summary()
-            ),
-        };
-        Err(Fault::new(message))
+            ))),
+            (None, CallEnd::Status(status)) => Ok(status),
+            (None, _) => {
+                let trace = self.trace(None);
+                let message =
+                    format!("Bash abandoned {subject}{} after an error.", trace.summary());
+                Err(self.fault(message, trace))
+            }
+        }
     }
 
-    fn result(self, purpose: Purpose) -> Result<Value, Fault> {
+    /// Those that bash went on from, so that the result cannot be trusted.
+    fn check_for_hidden_failures(&self) -> Result<(), Fault> {
+        let (evidence, subject) = (self.evidence(), self.subject);
+        let notes = String::from_utf8_lossy(&self.report.printed.notes);
+        if let Some(Overlooked { status, command, function, file }) = evidence.overlooked(&notes) {
+            let trace = Trace::of_command(self.script.with_real_path(&file), &function, &command);
+            let advice = " That is inside a pipeline or $(…). If it may fail, add `|| true`.";
+            return Err(self.failure_at(status, trace, advice));
+        }
+        if let Some(command) = evidence.unused_negation(subject) {
+            let file = self.script.path.display().to_string();
+            let trace = Trace::of_command(file, subject, &format!("! {command}"));
+            let message = format!(
+                "Bash ignores the status{}, so it checks nothing. Add `|| return 1`.",
+                trace.summary()
+            );
+            return Err(fault_at(message, trace));
+        }
+        if evidence.shows_a_mistake(subject) {
+            let trace = self.trace(None);
+            let message = format!("A command in {subject}{} could not be run.", trace.summary());
+            return Err(self.fault(message, trace));
+        }
+        Ok(())
+    }
+
+    /// Whether a status of 1 is the function's answer.
+    fn check_false(&self, printed: &str) -> Result<(), Fault> {
+        let printed = printed.trim();
+        if printed == "false" {
+            return Ok(());
+        }
+        let (evidence, command) = (self.evidence(), self.failed_command());
+        let trace = self.find(&["error"]).map(|record| Trace::new(self.script, record));
+        let frames = trace.iter().flat_map(|trace| &trace.frames);
+        let stack: Vec<_> = frames.map(|frame| frame.function.as_str()).collect();
+        let advice = match evidence.why_not_false(command, &stack) {
+            _ if !printed.is_empty() => &format!(
+                " It had printed `{}`, which would be its result. Send what is no result to stderr.",
+                last_lines(printed)
+            ),
+            None => return Ok(()),
+            Some(_) if evidence.ended_by_negating(self.subject, command) => return Ok(()),
+            Some(NoAnswer::CountedZero) => " That is the status of a count of 0. Add `|| true`.",
+            Some(NoAnswer::Complained | NoAnswer::EndedEarly) => {
+                " If that is to mean false, add `|| return 1`."
+            }
+            Some(NoAnswer::BadPath) => "",
+        };
+        Err(self.failure(1, advice))
+    }
+
+    fn ended_by_counting(&self) -> bool {
+        let innermost = self.trace(self.find(&["error"])).frames.into_iter().next();
+        innermost.is_some_and(|frame| frame.function == self.subject)
+            && self.evidence().ended_by_counting(self.subject, self.failed_command())
+    }
+
+    fn take_printed(&mut self) -> Result<String, Fault> {
+        match self.report.printed.exceeded_limit {
+            Some(limit) => Err(Fault::new(too_large(limit))),
+            None => Ok(self.report.printed.take_stdout()),
+        }
+    }
+
+    /// What `slim_return` or `slim_row` gave.
+    fn given_result(self, purpose: Purpose) -> Result<Value, Fault> {
         let subject = self.subject;
         let (mut returned, mut rows) = (None, Vec::new());
         for Record { kind, mut fields } in self.report.records {
@@ -134,25 +270,44 @@ impl FinishedCall<'_> {
                 "{subject} called both slim_return and slim_row. Use one or the other."
             ))),
             Some(text) => Ok(text.into()),
-            None if rows.is_empty() && matches!(purpose, Purpose::Setter | Purpose::Optional) => {
-                Ok(Value::Bool(true))
-            }
             None => Ok(Value::Array(rows)),
         }
     }
 
-    fn failure(&self, status: u8) -> Fault {
-        let trace = self.trace(self.find(&["error"]));
+    fn failure(&self, status: u8, advice: &str) -> Fault {
+        self.failure_at(status, self.trace(self.find(&["error"])), advice)
+    }
+
+    fn failure_at(&self, status: u8, trace: Trace, advice: &str) -> Fault {
         let at = trace.summary();
-        let hint = match status {
+        let advice = match status {
             _ if at.contains('\r') => {
                 " That file has CRLF line ends, which bash cannot read; save it with LF."
             }
             126 => " The command cannot be executed.",
             127 => " The command was not found.",
-            _ => "",
+            141 => " Under pipefail, a pipeline fails if its end stops reading, as `grep -q` does.",
+            _ => advice,
         };
-        fault(format!("Status {status} from {}{at}.{hint}", self.subject), trace)
+        self.fault(format!("Status {status} from {}{at}.{advice}", self.subject), trace)
+    }
+
+    /// With the last of stderr, where the cause is likely to be.
+    fn fault(&self, mut message: String, trace: Trace) -> Fault {
+        if !self.stderr.is_empty() {
+            message +=
+                &format!(" Stderr: {}", self.script.with_real_path(last_lines(&self.stderr)));
+        }
+        fault_at(message, trace)
+    }
+
+    fn evidence(&self) -> Evidence<'_> {
+        let files = [self.script.path.to_str().unwrap_or(CLEAN_COPY), CLEAN_COPY];
+        Evidence { functions: self.functions, stderr: &self.stderr, files }
+    }
+
+    fn failed_command(&self) -> &str {
+        self.report.field_of("error").unwrap_or_default()
     }
 
     fn find(&self, kinds: &[&str]) -> Option<&Record> {
@@ -165,13 +320,25 @@ impl FinishedCall<'_> {
     }
 }
 
-fn fault(message: String, Trace { frames, .. }: Trace) -> Fault {
+pub fn not_rows(function: &str, why: &str) -> Fault {
+    Fault::new(format!(
+        "What {function} printed cannot be read as rows: {why}. Print a JSON array of objects, or \
+         tab-separated lines under a header line, and send anything else to stderr."
+    ))
+}
+
+fn fault_at(message: String, Trace { frames, .. }: Trace) -> Fault {
     let mut fault = Fault::new(message);
     let lines: Vec<_> =
         frames.iter().map(|frame| format!("{}: in {}", frame.place(), frame.function)).collect();
     fault.0.location = frames.first().map(|frame| frame.place().into());
     fault.0.trace = Some(lines.join("\n").into());
     fault
+}
+
+fn last_lines(text: &str) -> &str {
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..];
+    end.rmatch_indices('\n').nth(SHOWN_LINES - 1).map_or(end, |(start, _)| &end[start + 1..])
 }
 
 pub fn describe_death(status: ExitStatus) -> String {

@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::File;
 use std::io::{self, BufReader, Write};
-use std::os::fd::{FromRawFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, FromRawFd, RawFd};
 
 use bridge_protocol::{
     BELL_FD, FromWorker, HEADER_BYTES, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, Raised,
@@ -38,6 +38,11 @@ impl FrontEnd {
             frame: Vec::new(),
             max_message_bytes,
         })
+    }
+
+    /// What to wait on before `receive`, unless a message has been read ahead.
+    pub fn awaited(&self) -> Option<BorrowedFd<'_>> {
+        self.requests.buffer().is_empty().then(|| self.requests.get_ref().as_fd())
     }
 
     pub fn receive(&mut self) -> io::Result<Option<ToWorker>> {

@@ -2,22 +2,23 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::rc::Rc;
 
-use bridge_protocol::{Class, Method, Purpose, Text, Value};
+use bridge_protocol::{Class, Purpose};
 
 use crate::bash::{Bash, is_runtime_function, syntax_error};
-use crate::body::{arguments_read, serves_a_table};
+use crate::description::{Helpers, describe};
 use crate::fault::Fault;
-use crate::finished_call::{FinishedCall, describe_death};
+use crate::finished_call::{Answer, FinishedCall, describe_death};
+use crate::functions::Functions;
 use crate::pipes::Pipes;
 use crate::report::{CallEnd, Report};
 use crate::request::Request;
-use crate::script::{CLEAN_COPY, Script, Source};
-use crate::source_text::{
-    comment_above, ends_in_a_test, function_text, last_function, opening_comment, read_lossy,
-};
+use crate::script::{CLEAN_COPY, CONSTRUCTOR, Script, Source};
+use crate::source_text::{ends_in_a_test, last_function};
 
-pub const CONSTRUCTOR: &str = "new";
+const BETWEEN_CALLS: &str = "the time between calls";
 
 /// The line and file that define a function, as bash gives them.
 type Definition = String;
@@ -30,39 +31,51 @@ pub struct Input {
     pub rows: Vec<Vec<String>>,
 }
 
-/// Whether a description has the sourced functions that give no result and are no setters.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Helpers {
-    Listed,
-    Omitted,
-}
+/// For each file, its text and its functions when it was last loaded. Each table loads one afresh.
+pub type Loaded = HashMap<PathBuf, (Vec<u8>, Rc<Functions>)>;
 
 pub struct Instance {
     pub script: Script,
     /// Once bash has died, words for how it did.
     bash: Result<Bash, String>,
-    /// The fixture's functions, when last seen.
-    functions: BTreeSet<String>,
+    /// The functions that a table can call, and `new`. A lost instance keeps those that it had, so
+    /// that a lost library spoils only the calls that were its own.
+    methods: BTreeSet<String>,
     /// Those from the environment, which are the fixture's only once it has redefined them.
     inherited: HashMap<String, Definition>,
+    functions: Rc<Functions>,
+    has_exit_trap: bool,
+    /// Whether a decision table is between a row's `reset` and its `execute`.
+    pub is_setting: bool,
 }
 
 impl Instance {
-    pub fn load(pipes: &mut Pipes, script: Script) -> Result<Instance, Fault> {
+    pub fn load(pipes: &mut Pipes, loaded: &mut Loaded, script: Script) -> Result<Instance, Fault> {
         let source = script.read()?;
         let (bash, start) = Bash::start(pipes)?;
         if let CallEnd::Died(status) = start.end {
             let death = describe_death(status);
             return Err(Fault::new(format!("Bash {death} as it started. See the log.")));
         }
-        let (functions, inherited) = Default::default();
-        let mut instance = Instance { script, bash: Ok(bash), functions, inherited };
+        let unchanged = loaded.get(&script.path).filter(|(text, _)| *text == source.clean);
+        let functions = unchanged.map(|(_, functions)| functions.clone()).unwrap_or_default();
+        let (methods, inherited, has_exit_trap, is_setting) = Default::default();
+        let mut instance = Instance {
+            script,
+            bash: Ok(bash),
+            methods,
+            inherited,
+            functions,
+            has_exit_trap,
+            is_setting,
+        };
         instance.inherited = instance.locate(pipes, listed(&start))?;
 
         if let Err(fault) = instance.run_source(pipes, &source) {
-            instance.release(pipes);
+            instance.release_and_log(pipes);
             return Err(fault);
         }
+        loaded.insert(instance.script.path.clone(), (source.clean, instance.functions.clone()));
         Ok(instance)
     }
 
@@ -73,17 +86,15 @@ impl Instance {
             false => request.texts([CLEAN_COPY])?.file(&source.clean),
         };
         let subject = &format!("the loading of {}", self.script.class);
-        let report = self.exchange(pipes, subject, &request)?;
-        if self.bash.is_ok() {
-            self.list_functions(pipes)?;
-        }
+        let report = self.with_bash(subject, |bash| Ok(bash.exchange(pipes, &request)?))?;
+        pipes.new_processes.any();
+        self.prepare_next_call(pipes, true)?;
         let text = String::from_utf8_lossy(&source.clean);
-        let reached_the_end = last_function(&text).is_none_or(|last| self.functions.contains(last));
-        let loading = FinishedCall { script: &self.script, subject, report };
+        let reached_the_end = last_function(&text).is_none_or(|last| self.methods.contains(last));
+        let loading = self.finished(subject, report);
         let Err(mut fault) = loading.check_loading(reached_the_end && ends_in_a_test(&text)) else {
             return Ok(());
         };
-        // What bash said went to the log, but the cause belongs in the cell.
         for path in loading.innermost_file().into_iter().chain([self.script.path.clone()]) {
             let file = Script { path, class: String::new() };
             let Ok(source) = file.read() else { continue };
@@ -101,119 +112,112 @@ impl Instance {
     }
 
     pub fn has_constructor(&self) -> bool {
-        self.functions.contains(CONSTRUCTOR)
+        self.methods.contains(CONSTRUCTOR)
     }
 
     /// The first of `names` that is a method.
-    pub fn find<'n>(
-        &mut self,
-        pipes: &mut Pipes,
-        names: &'n [String],
-    ) -> Result<Option<&'n str>, Fault> {
-        let is_possible = |name: &&str| *name != CONSTRUCTOR && !name.contains('\0');
-        let mut names = names.iter().map(String::as_str).filter(is_possible);
-        // Any call may have defined more. A lost instance keeps those that it had, so that a
-        // lost library spoils only the calls that were its own.
-        if self.bash.is_ok()
-            && names.clone().next().is_some()
-            && !names.clone().any(|name| self.functions.contains(name))
-        {
-            let report = self.ask_bash(pipes, "_slim_probe", names.clone().collect())?;
-            self.note_functions(pipes, &report)?;
-        }
-        Ok(names.find(|name| self.functions.contains(*name)))
+    pub fn find<'n>(&self, names: &'n [String]) -> Option<&'n str> {
+        let mut names = names.iter().map(String::as_str);
+        names.find(|name| *name != CONSTRUCTOR && self.methods.contains(*name))
     }
 
-    /// None if the function has been unset since it was found.
     pub fn call(
         &mut self,
         pipes: &mut Pipes,
         function: &str,
         input: &Input,
         purpose: Purpose,
-    ) -> Result<Option<Value>, Fault> {
-        let request = Request::default().code("_slim_has").texts([function])?;
-        let request = request.code("&&").texts([function])?.texts(&input.arguments)?;
-        let report = self.exchange(pipes, function, &request.table(&input.rows)?)?;
-        if report.end == CallEnd::Abandoned && report.records.is_empty() {
-            self.list_functions(pipes)?;
-            if !self.functions.contains(function) {
-                return Ok(None);
-            }
+    ) -> Result<Answer, Fault> {
+        let request = Request::default().quoted_name(function)?.texts(&input.arguments)?;
+        let request = request.table(&input.rows)?;
+        let effects = self.functions.effects(function);
+        let is_watched = effects.hides_failures && !effects.sets_debug_traps;
+        let report = self.with_bash(function, |bash| match is_watched {
+            true => bash.exchange_watched(pipes, request),
+            false => Ok(bash.exchange(pipes, &request)?),
+        })?;
+        if pipes.new_processes.any() || is_watched || effects.changes_the_shell {
+            self.prepare_next_call(pipes, effects.changes_the_shell)?;
         }
-        FinishedCall { script: &self.script, subject: function, report }.outcome(purpose).map(Some)
+        self.finished(function, report).outcome(purpose)
     }
 
     pub fn describe(&mut self, pipes: &mut Pipes, helpers: Helpers) -> Result<Class, Fault> {
-        let mut definitions = HashMap::new();
-        if self.bash.is_ok() {
-            self.list_functions(pipes)?;
-            let functions = self.functions.clone();
-            definitions = self.locate(pipes, functions.iter().map(String::as_str).collect())?;
-        }
-        let mut sources = HashMap::new();
-        let mut class = Class { name: self.script.class.as_str().into(), ..Class::default() };
-        class.doc = opening_comment(&read_lossy(&self.script.path.to_string_lossy()));
-        class.constructor = Some(Method {
-            name: CONSTRUCTOR.into(),
-            arity: Some((0, Some(0))),
-            ..Method::default()
-        });
-        let own_file = self.script.path.to_string_lossy();
-        let mut described = Vec::new();
-        for name in &self.functions {
-            let file = definitions.get(name).and_then(|definition| definition.split_once(' '));
-            let file = file.map(|(_, file)| self.script.with_real_path(file)).unwrap_or_default();
-            let is_own = file == own_file;
-            let source = sources.entry(file).or_insert_with_key(|file| read_lossy(file));
-            let body = function_text(source, name);
-            let method = describe_function(name, body.as_deref(), comment_above(source, name));
-            match name.as_str() {
-                CONSTRUCTOR => class.constructor = Some(method),
-                _ => described.push((method, is_own, body.as_deref().is_some_and(serves_a_table))),
-            }
-        }
-        // A file with no functions of its own has nothing to offer but what it sources.
-        let lists_all = helpers == Helpers::Listed || !described.iter().any(|(_, own, _)| *own);
-        described.retain(|(method, is_own, has_result)| {
-            lists_all || *is_own || *has_result || method.name.starts_with("set_")
-        });
-        class.methods = described.into_iter().map(|(method, ..)| method).collect();
-        Ok(class)
+        let methods = self.methods.clone();
+        let definitions = match self.bash {
+            Ok(_) => self.locate(pipes, methods.iter().map(String::as_str).collect())?,
+            Err(_) => HashMap::new(),
+        };
+        let file = |name| Some(definitions.get(name)?.split_once(' ')?.1);
+        let files = methods.iter().map(|name| (name.as_str(), file(name).unwrap_or_default()));
+        Ok(describe(&self.script, files, helpers))
     }
 
-    pub fn release(self, pipes: &mut Pipes) {
-        if let Ok(Err(error)) = self.bash.map(|bash| bash.release(pipes)) {
-            eprintln!("Could not wait for the bash of {}: {error}", self.script.class);
+    /// Runs the fixture's EXIT trap, and waits until its bash is gone.
+    pub fn release(self, pipes: &mut Pipes) -> Result<(), Fault> {
+        let (script, functions) = (&self.script, &self.functions);
+        let Ok(bash) = self.bash else { return Ok(()) };
+        if !self.has_exit_trap {
+            bash.kill(pipes);
+            return Ok(());
+        }
+        let subject = &format!("the clean-up of {}", script.class);
+        let Some(report) = bash.clean_up(pipes)? else {
+            return Err(Fault::new(format!("Interrupted {subject}.")));
+        };
+        FinishedCall::new(script, functions, subject, report).check_clean_up()
+    }
+
+    /// For when no cell could show a failure.
+    pub fn release_and_log(self, pipes: &mut Pipes) {
+        if let Err(fault) = self.release(pipes) {
+            eprintln!("{}", fault.0.message);
         }
     }
 
-    fn exchange(
+    fn finished<'a>(&'a self, subject: &'a str, report: Report) -> FinishedCall<'a> {
+        FinishedCall::new(&self.script, &self.functions, subject, report)
+    }
+
+    fn with_bash(
         &mut self,
-        pipes: &mut Pipes,
         subject: &str,
-        request: &Request,
+        exchange: impl FnOnce(&mut Bash) -> Result<Report, Fault>,
     ) -> Result<Report, Fault> {
         let class = &self.script.class;
         let lost = |how: &str| {
             Fault::new(format!("This instance of {class} is lost: its bash {how}. Make a new one."))
         };
-        let bash = self.bash.as_mut().map_err(|how| lost(how))?;
-        let report = bash.exchange(pipes, request)?;
+        let report = exchange(self.bash.as_mut().map_err(|how| lost(how))?)?;
         if let CallEnd::Died(status) = report.end {
             self.bash = Err(format!("{} during {subject}", describe_death(status)));
         }
         Ok(report)
     }
 
-    /// Runs one of the runtime's functions that tell about the functions named.
-    fn ask_bash(
-        &mut self,
-        pipes: &mut Pipes,
-        how: &str,
-        names: Vec<&str>,
-    ) -> Result<Report, Fault> {
-        self.exchange(pipes, "the time between calls", &Request::default().code(how).texts(names)?)
+    /// Keeps the next call's output apart from that of any job that is still running.
+    fn prepare_next_call(&mut self, pipes: &mut Pipes, relists: bool) -> Result<(), Fault> {
+        if self.bash.is_err() {
+            return Ok(());
+        }
+        let code = if relists { ";_slim_list" } else { "" };
+        let report = self.with_bash(BETWEEN_CALLS, |bash| bash.renew_output(pipes, code))?;
+        match report.end {
+            CallEnd::Died(_) => Ok(()),
+            CallEnd::Status(0) if relists => {
+                let trap = report.listing.lines().find(|line| line.starts_with("trap "));
+                self.has_exit_trap = trap.is_some_and(|trap| !trap.contains("_slim_on_exit"));
+                self.note_functions(pipes, listed(&report))
+            }
+            CallEnd::Status(0) => Ok(()),
+            _ => Err(Fault::new("Bash could not open the pipes for its output. See the log.")),
+        }
+    }
+
+    /// Has the runtime tell about the functions named.
+    fn ask_bash(&mut self, pipes: &mut Pipes, how: &str, names: &[&str]) -> Result<Report, Fault> {
+        let request = Request::default().code(how).texts(names)?;
+        self.with_bash(BETWEEN_CALLS, |bash| Ok(bash.exchange(pipes, &request)?))
     }
 
     fn locate(
@@ -224,43 +228,38 @@ impl Instance {
         if names.is_empty() {
             return Ok(HashMap::new());
         }
-        let report = self.ask_bash(pipes, "_slim_locate", names)?;
-        let definitions = report.functions.lines().filter_map(|line| line.split_once(' '));
-        Ok(definitions.map(|(name, definition)| (name.to_owned(), definition.to_owned())).collect())
+        let report = self.ask_bash(pipes, "_slim_show -F", &names)?;
+        let definitions = report.listing.lines().filter_map(|line| line.split_once(' '));
+        Ok(definitions.map(|(name, place)| (name.to_owned(), place.to_owned())).collect())
     }
 
-    fn list_functions(&mut self, pipes: &mut Pipes) -> Result<(), Fault> {
-        let report = self.ask_bash(pipes, "_slim_list", Vec::new())?;
-        self.functions.clear();
-        self.note_functions(pipes, &report)
-    }
-
-    /// Notes those of a report's functions that are the fixture's.
-    fn note_functions(&mut self, pipes: &mut Pipes, report: &Report) -> Result<(), Fault> {
+    /// `names` are all that bash has now.
+    fn note_functions(&mut self, pipes: &mut Pipes, names: Vec<&str>) -> Result<(), Fault> {
+        if names.contains(&"exec") && names.contains(&"command") {
+            return Err(Fault::new(
+                "Functions named both exec and command hide bash's exec. Rename one.",
+            ));
+        }
+        let new: Vec<_> = names.iter().copied().filter(|n| !self.functions.contains(n)).collect();
+        if !new.is_empty() {
+            let texts = self.ask_bash(pipes, "_slim_show -f", &new)?.listing;
+            Rc::make_mut(&mut self.functions).extend(&new, &texts);
+        }
         let (maybe_inherited, own): (Vec<_>, _) =
-            listed(report).into_iter().partition(|name| self.inherited.contains_key(*name));
-        self.functions.extend(own.into_iter().map(str::to_owned));
+            names.into_iter().partition(|name| self.inherited.contains_key(*name));
+        self.methods = own.into_iter().map(str::to_owned).collect();
         for (name, definition) in self.locate(pipes, maybe_inherited)? {
             if self.inherited.get(&name) != Some(&definition) {
-                self.functions.insert(name);
+                self.methods.insert(name);
             }
         }
         Ok(())
     }
 }
 
-fn describe_function(name: &str, body: Option<&str>, doc: Option<Text>) -> Method {
-    let count = body.map(arguments_read);
-    Method {
-        name: name.into(),
-        arity: count.map(|count| (count, None)),
-        parameters: (1..=count.unwrap_or(0)).map(|n| (format!("${n}").into(), None)).collect(),
-        returns: None,
-        doc,
-    }
-}
-
-/// The functions that a report lists, less the adapter's own.
+/// The functions in a report of `_slim_list`, less the adapter's own.
 fn listed(report: &Report) -> Vec<&str> {
-    report.functions.lines().filter(|name| !is_runtime_function(name)).collect()
+    let names =
+        report.listing.lines().map_while(|line| line.strip_prefix("declare -")?.split(' ').nth(1));
+    names.filter(|name| !is_runtime_function(name)).collect()
 }

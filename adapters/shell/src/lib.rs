@@ -4,16 +4,23 @@
 mod bash;
 mod body;
 mod catalog;
+mod description;
+mod failures;
 mod fault;
 mod finished_call;
 mod front_end;
+mod functions;
 mod instance;
+mod output;
 mod pipes;
 mod platform;
 mod report;
 mod request;
+mod rows;
 mod script;
+mod signals;
 mod source_text;
+mod syntax;
 mod trace;
 mod worker;
 

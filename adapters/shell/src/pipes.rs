@@ -1,24 +1,30 @@
-//! What the worker shares with every bash. Only one of them runs a request at a time, so an
-//! instance costs the worker a single descriptor, that of its script.
+//! The worker's connections to every bash. Only one bash runs a request at a time, so they share
+//! the file of words and the pipe for reports.
 
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Seek, pipe};
-use std::os::fd::{AsFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, RawFd};
 use std::os::unix::fs::FileExt;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::process;
 
 use command_fds::FdMapping;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use signal_hook::consts::{SIGCHLD, SIGUSR2};
+use nix::unistd::fork;
+use signal_hook::low_level::emulate_default_handler;
 
-use crate::platform::nameless_file;
+use crate::output::Output;
+use crate::platform::{NewProcesses, nameless_file};
 use crate::report::ReportReader;
+use crate::signals::Signals;
 
 // Clear of the numbers that scripts use, and below macOS's limit of 256. runtime.bash has them too.
 pub const WORDS_FD: RawFd = 251;
 const REPORTS_FD: RawFd = 252;
+const XTRACE_FD: RawFd = 254;
+
+const CHUNK_BYTES: usize = 64 * 1024;
+const LARGEST_PIPE_BYTES: usize = 1024 * 1024;
 
 pub struct Pipes {
     /// A file, because bash reads a pipe one byte at a time. It has no name, so it cannot be left behind.
@@ -26,31 +32,26 @@ pub struct Pipes {
     words_length: usize,
     reports: PipeReader,
     their_reports: PipeWriter,
-    /// Readable after a signal.
-    signals: PipeReader,
-    interrupted: Arc<AtomicBool>,
     chunk: Box<[u8]>,
     pub reader: ReportReader,
+    pub output: Output,
+    pub signals: Signals,
+    pub new_processes: NewProcesses,
 }
 
 impl Pipes {
-    pub fn new(max_report_bytes: usize) -> io::Result<Self> {
+    pub fn new(max_result_bytes: usize) -> io::Result<Self> {
         let (reports, their_reports) = pipe()?;
-        let (signals, on_signal) = pipe()?;
-        let interrupted = Arc::default();
-        signal_hook::flag::register(SIGUSR2, Arc::clone(&interrupted))?;
-        for signal in [SIGUSR2, SIGCHLD] {
-            signal_hook::low_level::pipe::register(signal, on_signal.try_clone()?)?;
-        }
         Ok(Pipes {
             words: nameless_file()?,
             words_length: 0,
             reports,
             their_reports,
-            signals,
-            interrupted,
-            chunk: vec![0; 1 << 16].into(),
-            reader: ReportReader::new(max_report_bytes),
+            chunk: vec![0; CHUNK_BYTES].into(),
+            reader: ReportReader::new(max_result_bytes),
+            output: Output::new(max_result_bytes)?,
+            signals: Signals::catch()?,
+            new_processes: NewProcesses::watch(),
         })
     }
 
@@ -58,6 +59,10 @@ impl Pipes {
         Ok(vec![
             FdMapping { parent_fd: self.words.try_clone()?.into(), child_fd: WORDS_FD },
             FdMapping { parent_fd: self.their_reports.try_clone()?.into(), child_fd: REPORTS_FD },
+            FdMapping {
+                parent_fd: io::stderr().as_fd().try_clone_to_owned()?,
+                child_fd: XTRACE_FD,
+            },
         ])
     }
 
@@ -74,30 +79,75 @@ impl Pipes {
         self.words.rewind()
     }
 
-    pub fn is_interrupted(&self) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
-    }
-
-    pub fn forget_interrupt(&self) {
-        self.interrupted.store(false, Ordering::Relaxed);
-    }
-
-    /// Waits for a report or a signal.
+    /// Waits for a report, output or a signal, and takes in what came.
     pub fn wait(&mut self, timeout: PollTimeout) -> io::Result<()> {
-        let mut watched =
-            [&self.reports, &self.signals].map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN));
-        match poll(&mut watched, timeout) {
-            Ok(_) | Err(Errno::EINTR) => {}
-            Err(error) => return Err(error.into()),
-        }
-        let [reported, signalled] = watched.map(|pipe| pipe.any() == Some(true));
-        if signalled {
-            let _count = self.signals.read(&mut self.chunk)?;
-        }
-        if reported {
+        if self.wait_on(None, timeout)? {
             let count = self.reports.read(&mut self.chunk)?;
             self.reader.accept(&self.chunk[..count]);
         }
         Ok(())
     }
+
+    /// Logs the output of background jobs until `other` can be read.
+    pub fn wait_for(&mut self, other: BorrowedFd) -> io::Result<()> {
+        self.output.running = 0;
+        while !self.wait_on(Some(other), PollTimeout::NONE)? {}
+        Ok(())
+    }
+
+    /// Takes in all that has been printed so far, but does not chase a job that never pauses.
+    pub fn drain(&mut self) -> io::Result<()> {
+        for _ in 0..LARGEST_PIPE_BYTES / CHUNK_BYTES {
+            let ready = readable(self.output.descriptors(), PollTimeout::ZERO)?;
+            if !self.output.forward(&ready, &mut self.chunk) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// For when the worker is about to end. What it started ends later, and may print as it does:
+    /// a copy of the worker stays to log that, or the writers would die of SIGPIPE in mid clean-up.
+    pub fn outlive_the_worker(&mut self) -> io::Result<()> {
+        self.output.retire_all();
+        self.drain()?;
+        // SAFETY: the worker has only one thread.
+        if self.output.descriptors().next().is_none() || unsafe { fork() }?.is_parent() {
+            return Ok(());
+        }
+        while self.output.descriptors().next().is_some() {
+            let Ok(ready) = readable(self.output.descriptors(), PollTimeout::NONE) else { break };
+            self.output.forward(&ready, &mut self.chunk);
+        }
+        process::exit(0)
+    }
+
+    /// Whether `other`, or else the pipe of reports, can be read.
+    fn wait_on(&mut self, other: Option<BorrowedFd>, timeout: PollTimeout) -> io::Result<bool> {
+        let first = [other.unwrap_or(self.reports.as_fd()), self.signals.descriptor()];
+        let ready = readable(first.into_iter().chain(self.output.descriptors()), timeout)?;
+        self.output.forward(&ready[2..], &mut self.chunk);
+        if ready[1] {
+            self.signals.acknowledge()?;
+        }
+        if let Some(signal) = self.signals.fatal() {
+            self.outlive_the_worker()?;
+            emulate_default_handler(signal)?;
+        }
+        Ok(ready[0])
+    }
+}
+
+fn readable<'a>(
+    descriptors: impl Iterator<Item = BorrowedFd<'a>>,
+    timeout: PollTimeout,
+) -> io::Result<Vec<bool>> {
+    let mut watched: Vec<_> = descriptors.map(|fd| PollFd::new(fd, PollFlags::POLLIN)).collect();
+    // A signal that cuts the wait short has made its own pipe readable.
+    while let Err(error) = poll(&mut watched, timeout) {
+        if error != Errno::EINTR {
+            return Err(error.into());
+        }
+    }
+    Ok(watched.iter().map(|pipe| pipe.any() == Some(true)).collect())
 }

@@ -4,7 +4,7 @@
 //! from a fixture can pass for the end:
 //!
 //! - `v`: part of a record, which is `KIND SERIAL COUNT` and then that many fields.
-//! - `f`: function names, one on each line.
+//! - `f`: what a builtin such as `declare -F` printed.
 //! - `d`: `STATUS FAILED`, which ends the report. `FAILED` is blank unless a command failed.
 
 use std::mem::take;
@@ -12,11 +12,12 @@ use std::process::ExitStatus;
 
 use bridge_protocol::Text;
 
+use crate::output::Printed;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CallEnd {
     Status(u8),
-    /// No command failed, yet the status is not 0: bash dropped the line after an error in an
-    /// expansion, or the function to call was gone.
+    /// No command failed, yet the status is not 0: bash dropped the line after an error in an expansion.
     Abandoned,
     Died(ExitStatus),
 }
@@ -38,8 +39,16 @@ pub enum Flaw {
 pub struct Report {
     pub end: CallEnd,
     pub records: Vec<Record>,
-    pub functions: String,
+    pub listing: String,
     pub flaw: Option<Flaw>,
+    pub printed: Printed,
+}
+
+impl Report {
+    /// The first field of the first record of that kind.
+    pub fn field_of(&self, kind: &str) -> Option<&str> {
+        Some(self.records.iter().find(|record| record.kind == kind)?.fields.first()?)
+    }
 }
 
 #[derive(Default)]
@@ -52,7 +61,7 @@ pub struct ReportReader {
     open: Option<(Record, bool, usize)>,
     size: usize,
     records: Vec<Record>,
-    functions: String,
+    listing: String,
     flaw: Option<Flaw>,
     end: Option<CallEnd>,
 }
@@ -82,19 +91,20 @@ impl ReportReader {
         }
     }
 
-    pub fn take_finished(&mut self) -> Option<Report> {
-        self.end.map(|end| self.take(end))
+    /// None until the report is whole.
+    pub fn end(&self) -> Option<CallEnd> {
+        self.end
     }
 
-    pub fn take(&mut self, end: CallEnd) -> Report {
-        let (records, functions) = (take(&mut self.records), take(&mut self.functions));
-        Report { end, records, functions, flaw: self.flaw }
+    pub fn take(&mut self, end: CallEnd, printed: Printed) -> Report {
+        let (records, listing) = (take(&mut self.records), take(&mut self.listing));
+        Report { end, records, listing, flaw: self.flaw, printed }
     }
 
     fn accept_field(&mut self, tag: u8, text: String) -> Option<()> {
         match tag {
             b'v' => return self.accept_record_part(text),
-            b'f' => self.functions = text,
+            b'f' => self.listing = text,
             b'd' => {
                 self.end = Some(match text.split_once(' ')? {
                     (status, "") if status != "0" => CallEnd::Abandoned,
@@ -152,7 +162,7 @@ mod tests {
         let mut reader = ReportReader::new(200);
         reader.expect(1);
         bytes.chunks(chunk_size).for_each(|chunk| reader.accept(chunk));
-        reader.take_finished().unwrap()
+        reader.take(reader.end().unwrap(), Printed::default())
     }
 
     #[test]

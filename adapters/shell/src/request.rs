@@ -5,13 +5,18 @@ use crate::fault::Fault;
 /// Bash reads its script a byte at a time, so beyond this the file of words is faster.
 const MAX_QUOTED_BYTES: usize = 64;
 
+/// The runtime's function that ends each report. The name is short, as each byte is a system call.
+pub const END_OF_REQUEST: &str = "@@";
+
 #[derive(Default)]
 pub struct Request {
     command: String,
     /// NUL-ended words, for bash to read.
-    pub words: Vec<u8>,
-    /// How many of them the command uses.
+    words: Vec<u8>,
+    /// How many of them there are.
     taken: usize,
+    /// What follows them in the file of words.
+    file: Vec<u8>,
 }
 
 impl Request {
@@ -21,6 +26,17 @@ impl Request {
         self
     }
 
+    /// Puts code of the adapter's own before the rest.
+    pub fn after(mut self, code: &str) -> Self {
+        self.command.insert_str(0, code);
+        self
+    }
+
+    /// Adds a function's name. A backslash keeps it from being read as a keyword or an alias.
+    pub fn quoted_name(self, name: &str) -> Result<Self, Fault> {
+        if is_safe_bare(name) { Ok(self.code("\\").code(name)) } else { self.texts([name]) }
+    }
+
     /// Adds each text as one word of the command.
     pub fn texts<T: AsRef<[u8]>>(
         mut self,
@@ -28,11 +44,12 @@ impl Request {
     ) -> Result<Self, Fault> {
         for text in texts {
             match str::from_utf8(text.as_ref()) {
+                Ok(text) if is_safe_bare(text) => self.command.extend([" ", text]),
                 Ok(text) if is_safe_in_single_quotes(text) => {
                     self.command.extend([" '", text, "'"]);
                 }
                 _ => {
-                    self.push_word(text.as_ref())?;
+                    push_word(&mut self.words, text.as_ref())?;
                     self.taken += 1;
                     self.command += &format!(" \"${{_slim_words[{}]}}\"", self.taken);
                 }
@@ -41,35 +58,45 @@ impl Request {
         Ok(self)
     }
 
-    /// Leaves a table for `slim_read_row`. No text may be added after it.
+    /// Leaves a table for `slim_read_row`.
     pub fn table(mut self, rows: &[Vec<String>]) -> Result<Self, Fault> {
         for row in rows {
-            self.push_word(row.len().to_string().as_bytes())?;
-            row.iter().try_for_each(|cell| self.push_word(cell.as_bytes()))?;
+            push_word(&mut self.file, row.len().to_string().as_bytes())?;
+            row.iter().try_for_each(|cell| push_word(&mut self.file, cell.as_bytes()))?;
         }
         Ok(self)
     }
 
-    /// Makes `content` all that the file of words holds.
+    /// Leaves `content` for the command to read from the file of words.
     pub fn file(self, content: &[u8]) -> Self {
-        Request { words: content.to_vec(), ..self }
+        Request { file: content.to_vec(), ..self }
+    }
+
+    /// All that the file of words is to hold.
+    pub fn words(&self) -> Vec<u8> {
+        [&self.words[..], &self.file].concat()
     }
 
     pub fn lines(&self) -> String {
         match self.taken {
-            0 => format!("{}\n_slim_done\n", self.command),
-            count => format!("_slim_take {count};{}\n_slim_done\n", self.command),
+            0 => format!("{}\n{END_OF_REQUEST}\n", self.command),
+            count => format!("_slim_take {count};{}\n{END_OF_REQUEST}\n", self.command),
         }
     }
+}
 
-    fn push_word(&mut self, word: &[u8]) -> Result<(), Fault> {
-        if word.contains(&0) {
-            return Err(Fault::new("An argument has a NUL character, which bash cannot hold."));
-        }
-        self.words.extend(word);
-        self.words.push(0);
-        Ok(())
+fn push_word(words: &mut Vec<u8>, word: &[u8]) -> Result<(), Fault> {
+    if word.contains(&0) {
+        return Err(Fault::new("An argument has a NUL character, which bash cannot hold."));
     }
+    words.extend(word);
+    words.push(0);
+    Ok(())
+}
+
+fn is_safe_bare(text: &str) -> bool {
+    (1..=MAX_QUOTED_BYTES).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// Printable ASCII reads the same in every locale, and only a quote can end single quotes.
@@ -89,12 +116,9 @@ mod tests {
         let request = request.unwrap().table(&[vec!["cell".into()]]).unwrap();
         let word = |n| format!("\"${{_slim_words[{n}]}}\"");
         let [a, b, c, d] = [1, 2, 3, 4].map(word);
+        assert_eq!(request.lines(), format!("_slim_take 4;f '$(a) *' {a} '' {b} {c} {d}\n@@\n"));
         assert_eq!(
-            request.lines(),
-            format!("_slim_take 4;f '$(a) *' {a} '' {b} {c} {d}\n_slim_done\n")
-        );
-        assert_eq!(
-            request.words,
+            request.words(),
             ["it's", "\n", "é", &long, "1", "cell", ""].join("\0").as_bytes()
         );
     }

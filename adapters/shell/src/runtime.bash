@@ -1,13 +1,19 @@
 # shellcheck shell=bash
-# The half of the adapter that lives in each instance's bash, 3.2 or newer.
+# The half of the adapter that lives in each instance's bash, 4.4 or newer. Older ones must
+# still get as far as reporting their version.
 #
 # Bash's script is a pipe, down which the worker sends a line for each request and then the line
-# `_slim_done`. Fixture code thus starts from top level, where a file's `declare`s are global and
+# `@@`. Fixture code thus starts from top level, where a file's `declare`s are global and
 # an error in an expansion drops no more than its line. Text that is not on the line is read from
 # descriptor 251 (request.rs); reports go to descriptor 252 (report.rs).
 #
 # A fixture may name its functions `set`, `read` or `printf`, hence `builtin` throughout.
 # ${#BASH_SOURCE[@]} is the depth of the stack: 1 at top level, and 2 in a handler called there.
+
+builtin set +o posix
+
+# The functions so far came from the environment.
+{ builtin printf 'v%s\0v%s\0f' "version $_slim_serial 1" "$BASH_VERSION" && builtin declare -F; } >&252
 
 slim_return() {
   builtin printf 'v%s\0' "return $_slim_serial $#" "$@" >&252
@@ -31,7 +37,7 @@ slim_stop_suite() { _slim_raise stop-suite "$@"; }
 slim_ignore_script() { _slim_raise ignore-script "$@"; }
 slim_ignore_all() { _slim_raise ignore-all "$@"; }
 
-# COUNT: reads that many words. The array starts with a blank, as old `set -u` rejects an empty one.
+# COUNT: reads that many words. The array starts with a blank, so that they count from 1.
 _slim_take() {
   builtin local REPLY
   _slim_words=('')
@@ -43,38 +49,29 @@ _slim_take() {
 
 # Ends the report, and prepares for the next request while the worker is busy with this one.
 # `set -e` is on so that `set +e` can mean what it always does; the trap returns before it can act.
-_slim_done() {
+@@() {
   builtin printf '\0d%s\0' "$? $_slim_failed" >&252
   _slim_serial=$((_slim_serial + 1)) _slim_failed='' _slim_left_depth=0
-  builtin trap -- "$_slim_error_trap" ERR
   builtin set -eE
 }
 
-# NAME: whether it is a function. Without this check, one that was unset would give way to a command.
-_slim_has() {
-  builtin declare -f +t -- "$1"
+# STDOUT STDERR: paths. `builtin exec` would undo its redirections.
+_slim_print_to() {
+  if builtin declare -f +t exec; then command exec >|"$1" 2>|"$2"; else exec >|"$1" 2>|"$2"; fi
 }
 
+# Reports the functions and the EXIT trap, and takes back the ERR trap, after code that may have
+# changed them.
 _slim_list() {
-  { builtin printf '\0f' && builtin compgen -A function; } >&252 || ((1))
+  builtin trap -- "$_slim_error_trap" ERR
+  { builtin printf '\0f' && builtin declare -F && builtin trap -p EXIT; } >&252
 }
 
-# NAME...: lists those that are functions.
-_slim_probe() {
-  { builtin printf '\0f' && builtin declare -F -- "$@"; } >&252 || ((1))
-}
-
-# NAME...: the same, with the line and file of each.
-_slim_locate() {
+# OPTION NAME...: reports the text of each function for -f, and its line and file for -F.
+_slim_show() {
   builtin shopt -s extdebug
-  _slim_probe "$@"
+  { builtin printf '\0f' && builtin declare "$1" -- "${@:2}"; } >&252 || ((1))
   builtin shopt -u extdebug
-}
-
-# One failing command must not keep the rest of a fixture's EXIT trap from cleaning up.
-_slim_release() {
-  builtin trap - ERR
-  builtin set +e
 }
 
 # KIND TEXT: reports why the call is ending, and where it is.
@@ -93,6 +90,7 @@ _slim_raise() {
 # Makes every function return before its next command, even where failures are being ignored.
 # A command that is no shallower than the last return belongs to a RETURN trap, and is let run.
 _slim_abandon() {
+  [[ -z ${_slim_process-} ]] || builtin trap - RETURN # That of watch.bash.
   _slim_abandoned_depth=$((${#BASH_SOURCE[@]} + 1))
   builtin set -T
   builtin trap '
@@ -118,7 +116,13 @@ _slim_on_error() {
     _slim_failed='' _slim_left_depth=0
     builtin return 1
   fi
-  ((_slim_left_depth || BASH_SUBSHELL)) || _slim_report error "$2"
+  if ((BASHPID == $$)); then
+    ((_slim_left_depth)) || _slim_report error "$2"
+  else
+    [[ -z ${_slim_first-} ]] || _slim_note_subshell "$@"
+    # In bash 4.4, a `<(…)` that returned from its parent's function would go on with the script.
+    ((${#BASH_SOURCE[@]} > 2)) || builtin exit "$1"
+  fi
   _slim_is_first_at_depth=$((${#BASH_SOURCE[@]} != _slim_left_depth))
   _slim_failed=$1 _slim_left_depth=${#BASH_SOURCE[@]}
   ((_slim_left_depth > 2)) || { builtin set +e && ((0)); }
@@ -126,7 +130,8 @@ _slim_on_error() {
 
 # COMMAND: whether there is fixture code to abandon.
 _slim_on_interrupt() {
-  [[ ${FUNCNAME[${#FUNCNAME[@]} - 2]} != _slim_* ]] && _slim_report interrupt "$1"
+  builtin local outermost="${FUNCNAME[${#FUNCNAME[@]} - 2]}"
+  [[ $outermost != _slim_* && $outermost != @@ ]] && _slim_report interrupt "$1"
 }
 
 # COMMAND
@@ -135,8 +140,10 @@ _slim_on_exit() {
 }
 
 _slim_failed=''
+# Off stderr, so that `set -x` cannot change a result.
+BASH_XTRACEFD=254
 builtin unset REPLY
-builtin set +o posix
 builtin shopt -s inherit_errexit 2>/dev/null || ((1))
 builtin trap '_slim_on_interrupt "$BASH_COMMAND" && { _slim_abandon; builtin return 2; }' USR2
 builtin trap '_slim_on_exit "$BASH_COMMAND"' EXIT
+builtin trap -- "$_slim_error_trap" ERR

@@ -9,6 +9,8 @@ use crate::source_text::functions;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
+pub const CONSTRUCTOR: &str = "new";
+
 /// Where bash reads a script that had to be cleaned first.
 pub const CLEAN_COPY: &str = "/dev/fd/251";
 

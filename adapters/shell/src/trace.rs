@@ -45,9 +45,19 @@ impl Trace {
                 false => Frame { file, line: lines[n - 1].parse().ok(), function },
             }
         });
-        let is_own = command.contains("_slim_") || command.starts_with("builtin ");
+        Trace::with_frames(command, frames.collect())
+    }
+
+    /// For a command that bash gave no stack for.
+    pub fn of_command(file: String, function: &str, command: &str) -> Trace {
+        Trace::with_frames(command, vec![Frame::by_text(file, function.into(), command)])
+    }
+
+    fn with_frames(command: &str, frames: Vec<Frame>) -> Trace {
+        let is_own =
+            command.is_empty() || command.contains("_slim_") || command.starts_with("builtin ");
         let shown = &command[..command.floor_char_boundary(MAX_COMMAND_BYTES)];
-        Trace { command: (!is_own).then(|| shown.to_owned()), frames: frames.collect() }
+        Trace { command: (!is_own).then(|| shown.to_owned()), frames }
     }
 
     /// A function that returned its failure has left the stack by the time that bash tells of it.

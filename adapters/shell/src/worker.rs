@@ -12,16 +12,20 @@ use bridge_protocol::{
 };
 
 use crate::catalog::Catalog;
+use crate::description::Helpers;
 use crate::fault::Fault;
+use crate::finished_call::{Answer, not_rows};
 use crate::front_end::FrontEnd;
-use crate::instance::{CONSTRUCTOR, Helpers, Input, Instance};
+use crate::instance::{Input, Instance, Loaded};
 use crate::pipes::Pipes;
-use crate::script::Script;
+use crate::rows::PrintedRows;
+use crate::script::{CONSTRUCTOR, Script};
 
 pub struct Worker {
     front_end: FrontEnd,
     pipes: Pipes,
     catalog: Catalog,
+    loaded: Loaded,
     instances: BTreeMap<Handle, Instance>,
     /// Results that a table stored in a symbol.
     results: BTreeMap<Handle, Value>,
@@ -39,23 +43,24 @@ impl Worker {
             pid: Some(process::id().cast_signed()),
         };
         front_end.send(&FromWorker::Hello(Box::new(hello)), true)?;
-        let (catalog, instances, results) = (Catalog(paths), BTreeMap::new(), BTreeMap::new());
-        Ok(Worker { front_end, pipes, catalog, instances, results, questions_asked: 0 })
+        let (catalog, (loaded, instances, results)) = (Catalog(paths), Default::default());
+        Ok(Worker { front_end, pipes, catalog, loaded, instances, results, questions_asked: 0 })
     }
 
     pub fn serve(mut self) -> io::Result<()> {
         let stray = self.serve_until_response();
-        self.pipes.forget_interrupt();
+        self.pipes.signals.forget_interrupt();
         while let Some((_, newest)) = self.instances.pop_last() {
-            newest.release(&mut self.pipes);
+            newest.release_and_log(&mut self.pipes);
         }
+        self.pipes.outlive_the_worker()?;
         stray?.map_or(Ok(()), |_| Err(io::Error::other("got an answer to no question")))
     }
 
     /// None if the channel closed first.
     fn serve_until_response(&mut self) -> io::Result<Option<Result<Value, Fault>>> {
-        while let Some(message) = self.front_end.receive()? {
-            self.pipes.forget_interrupt();
+        while let Some(message) = self.receive()? {
+            self.pipes.signals.forget_interrupt();
             let (id, reply) = match message {
                 ToWorker::Answer(value) => return Ok(Some(Ok(value))),
                 ToWorker::Refusal(why) => return Ok(Some(Err(Fault::new(why)))),
@@ -75,6 +80,13 @@ impl Worker {
         Ok(None)
     }
 
+    fn receive(&mut self) -> io::Result<Option<ToWorker>> {
+        if let Some(requests) = self.front_end.awaited() {
+            self.pipes.wait_for(requests)?;
+        }
+        self.front_end.receive()
+    }
+
     fn reply(&mut self, id: RequestId, outcome: Result<FromWorker, Fault>) -> FromWorker {
         self.front_end.within_limit(outcome.unwrap_or_else(|Fault(mut raised)| {
             raised.id = id;
@@ -87,7 +99,7 @@ impl Worker {
         for handle in run.release {
             self.results.remove(&handle);
             if let Some(instance) = self.instances.remove(&handle) {
-                instance.release(&mut self.pipes);
+                instance.release_and_log(&mut self.pipes);
             }
         }
         let mut steps = run.steps.into_iter().peekable();
@@ -111,8 +123,8 @@ impl Worker {
     }
 
     fn step(&mut self, lookup: &Lookup, step: Step) -> Result<FromWorker, Fault> {
-        let mut input = None;
         let names = with_hyphenated(&lookup.names);
+        let purpose = self.purpose(lookup, &step);
         for place in &lookup.places {
             match place {
                 Place::New(classes) => {
@@ -121,26 +133,41 @@ impl Worker {
                     }
                 }
                 Place::Object(handle) => {
-                    while let Some(function) =
-                        instance(&mut self.instances, *handle)?.find(&mut self.pipes, &names)?
-                    {
-                        let input = match &input {
-                            Some(input) => input,
-                            None => input.insert(self.input(function, lookup, &step)?),
-                        };
+                    if let Some(function) = instance(&mut self.instances, *handle)?.find(&names) {
+                        let input = self.input(function, lookup, &step)?;
                         let instance = instance(&mut self.instances, *handle)?;
-                        if let Some(value) =
-                            instance.call(&mut self.pipes, function, input, lookup.purpose)?
-                        {
-                            self.results.extend(step.keep.map(|handle| (handle, value.clone())));
-                            return Ok(returned(step.id, value, None));
-                        }
+                        let value =
+                            match instance.call(&mut self.pipes, function, &input, purpose)? {
+                                Answer::Value(value) => value,
+                                Answer::Printed(rows) => self.checked_rows(function, rows)?,
+                            };
+                        self.results.extend(step.keep.map(|handle| (handle, value.clone())));
+                        return Ok(returned(step.id, value, None));
                     }
                 }
                 _ => {}
             }
         }
         Ok(FromWorker::Missing(step.id))
+    }
+
+    /// `SLIM_DT_SETTER` lets a page give setters any name. They are still the only calls that come
+    /// between a row's `reset` and its `execute`, and FitNesse would discard their `false`.
+    fn purpose(&mut self, lookup: &Lookup, step: &Step) -> Purpose {
+        let Some(Place::Object(handle)) = lookup.places.first() else { return lookup.purpose };
+        let Some(fixture) = self.instances.get_mut(handle) else { return lookup.purpose };
+        match lookup.purpose {
+            Purpose::Optional => fixture.is_setting = lookup.names.iter().any(|n| n == "reset"),
+            Purpose::Value if fixture.is_setting && !step.arguments.is_empty() => {
+                return Purpose::Setter;
+            }
+            _ => {}
+        }
+        lookup.purpose
+    }
+
+    fn checked_rows(&mut self, function: &str, printed: PrintedRows) -> Result<Value, Fault> {
+        Ok(Value::Array(printed.rows))
     }
 
     /// Gives the name of the class, if there is one that takes the arguments.
@@ -152,7 +179,7 @@ impl Worker {
     ) -> Result<Option<String>, Fault> {
         let Some(script) = self.catalog.find(classes)? else { return Ok(None) };
         let class = script.class.clone();
-        let mut instance = Instance::load(&mut self.pipes, script)?;
+        let mut instance = Instance::load(&mut self.pipes, &mut self.loaded, script)?;
         let made = match instance.has_constructor() {
             true => self.input(CONSTRUCTOR, lookup, step).and_then(|input| {
                 instance.call(&mut self.pipes, CONSTRUCTOR, &input, Purpose::Make).map(|_| true)
@@ -164,7 +191,7 @@ impl Worker {
             _ => Some(instance),
         };
         if let Some(instance) = unwanted {
-            instance.release(&mut self.pipes);
+            instance.release_and_log(&mut self.pipes);
         }
         Ok(made?.then_some(class))
     }
@@ -246,9 +273,9 @@ impl Worker {
     }
 
     fn describe_script(&mut self, script: Script) -> Result<Class, Fault> {
-        let mut instance = Instance::load(&mut self.pipes, script)?;
+        let mut instance = Instance::load(&mut self.pipes, &mut self.loaded, script)?;
         let class = instance.describe(&mut self.pipes, Helpers::Omitted);
-        instance.release(&mut self.pipes);
+        instance.release_and_log(&mut self.pipes);
         class
     }
 
