@@ -75,6 +75,18 @@ def test_names_match_as_sent_and_then_in_snake_case(shell):
     assert [server.call("p", name) for name in ["getName", "getHTTPCode"]] == ["camel", "200"]
 
 
+def test_names_that_have_no_usual_spelling_are_folded(shell):
+    server = shell("""
+        set_2nd_try() { given+=$1; }
+        set-first-name() { given+=$1; }
+        source /dev/stdin <<<'set_no_of_items() { given+=$1; }'
+        given() { echo "$given"; }
+    """)
+    calls = [["set2ndTry", "a"], ["setFIRSTNAME", "b"], ["setNo.OfItems", "c"], ["GIVEN"]]
+    results = server.batch(*(["call", "p", *call] for call in calls))
+    assert results[-1] == "abc", results
+
+
 def test_a_methods_name_is_never_evaluated(shell, tmp_path):
     server = shell(MIRROR, cwd=tmp_path)
     for name in [*AWKWARD_TEXTS, "x[$(touch made)]=1", "x=($(touch made))"]:

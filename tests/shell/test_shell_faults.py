@@ -186,11 +186,12 @@ def test_a_failing_clean_up_is_reported_and_still_runs_whole(shell):
 
     def ending_with(trap):
         server.make("p", "Probe", trap)
-        return [*server.batch(["make", "p", "Probe"], ["call", "p", "cloneSymbol", ""])]
+        return server.batch(["make", "p", "Probe"], ["call", "p", "cloneSymbol", ""])
 
     failing = {
         "tidy": Raises("clean-up of Probe", "`rmdir missing`", "probe.sh:3", "No such file"),
         "false": Raises("Status 1"),
+        "if": Raises("syntax error"),
         "echo stuck >&2; exit 3": Raises("status 3", "stuck"),
         "slim_fail still locked": Raises("still locked"),
     }

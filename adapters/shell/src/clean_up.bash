@@ -11,5 +11,7 @@ builtin eval "_slim_words=($(builtin trap -p EXIT))"
 builtin trap - EXIT
 builtin trap '_slim_on_clean_up_error "$?" "$BASH_COMMAND"' ERR
 builtin set +e
+# The added line makes eval itself fail only for a syntax error.
 # shellcheck disable=SC2154 # The eval above sets it.
-builtin eval "${_slim_words[2]}"
+builtin eval "${_slim_words[2]}
+((1))"

@@ -72,12 +72,14 @@ impl FrontEnd {
         self.frame.clear();
         let fits = encode(&message, &mut self.frame).is_ok()
             && self.frame.len() - HEADER_BYTES <= self.max_message_bytes;
-        match message.id() {
-            Some(id) if !fits => {
-                let message = too_large(self.max_message_bytes).into();
-                FromWorker::Raised(Box::new(Raised { id, message, ..Raised::default() }))
-            }
-            _ => message,
+        if fits {
+            return message;
+        }
+        let (id, why) = (message.id().unwrap_or_default(), too_large(self.max_message_bytes));
+        let raised = Box::new(Raised { id, message: why.into(), ..Raised::default() });
+        match message {
+            FromWorker::CleanUpFailed(_) => FromWorker::CleanUpFailed(raised),
+            _ => FromWorker::Raised(raised),
         }
     }
 }

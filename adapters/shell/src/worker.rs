@@ -21,6 +21,8 @@ use crate::pipes::Pipes;
 use crate::rows::PrintedRows;
 use crate::script::{CONSTRUCTOR, Script};
 
+const MAX_SHOWN_HEADER: usize = 200;
+
 pub struct Worker {
     front_end: FrontEnd,
     pipes: Pipes,
@@ -98,8 +100,11 @@ impl Worker {
         self.front_end.begin_run(run.ring);
         for handle in run.release {
             self.results.remove(&handle);
-            if let Some(instance) = self.instances.remove(&handle) {
-                instance.release_and_log(&mut self.pipes);
+            if let Some(instance) = self.instances.remove(&handle)
+                && let Err(Fault(raised)) = instance.release(&mut self.pipes)
+            {
+                let failure = self.front_end.within_limit(FromWorker::CleanUpFailed(raised));
+                self.front_end.send(&failure, false)?;
             }
         }
         let mut steps = run.steps.into_iter().peekable();
@@ -166,8 +171,24 @@ impl Worker {
         lookup.purpose
     }
 
+    /// Any line of text can be read as a header, and with nothing below it would pass for no rows.
     fn checked_rows(&mut self, function: &str, printed: PrintedRows) -> Result<Value, Fault> {
-        Ok(Value::Array(printed.rows))
+        let PrintedRows { header, rows } = printed;
+        let Some(names) = header else { return Ok(Value::Array(rows)) };
+        let offered = names.iter().map(|name| name.as_str().into()).collect();
+        let is_offered = |name: &Value| matches!(name, Value::Text(name) if names.contains(name));
+        let is_header = match self.ask(Question::Columns(offered))? {
+            Value::Array(columns) if !columns.is_empty() => {
+                columns.iter().any(|column| column.contains(&is_offered))
+            }
+            _ => names.len() > 1 || !rows.is_empty(),
+        };
+        if !is_header {
+            let line: String = names.join("\t").chars().take(MAX_SHOWN_HEADER).collect();
+            let why = format!("its header line, `{line}`, names none of the table's columns");
+            return Err(not_rows(function, &why));
+        }
+        Ok(Value::Array(rows))
     }
 
     /// Gives the name of the class, if there is one that takes the arguments.
