@@ -3,11 +3,10 @@
 # It slows every command, so only calls that have such code get it. failures.rs reads the notes.
 
 # `case` keeps PIPESTATUS as it was, and the last argument keeps $_.
-# The handler fails only if the time limit interrupts it.
+# The handler fails only if the time limit interrupts it. One line keeps line numbers right.
 # shellcheck disable=SC2016 # It is expanded when it fires.
-_slim_debug_trap='case ${FUNCNAME-} in *slim_*) ;; *)
-  _slim_on_command "$BASH_COMMAND" "${PIPESTATUS[@]}" "$_" || builtin return 2
-esac'
+_slim_debug_trap='case ${FUNCNAME-} in *slim_*) ;; *) _slim_on_command "$BASH_COMMAND" '\
+'"${PIPESTATUS[@]}" "$_" || builtin return 2; esac'
 
 _slim_watch() {
   _slim_process=$BASHPID _slim_last=('' '' '')
