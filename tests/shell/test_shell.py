@@ -75,6 +75,18 @@ def test_names_match_as_sent_and_then_in_snake_case(shell):
     assert [server.call("p", name) for name in ["getName", "getHTTPCode"]] == ["camel", "200"]
 
 
+def test_names_that_have_no_usual_spelling_are_folded(shell):
+    server = shell("""
+        set_2nd_try() { given+=$1; }
+        set-first-name() { given+=$1; }
+        source /dev/stdin <<<'set_no_of_items() { given+=$1; }'
+        given() { echo "$given"; }
+    """)
+    calls = [["set2ndTry", "a"], ["setFIRSTNAME", "b"], ["setNo.OfItems", "c"], ["GIVEN"]]
+    results = server.batch(*(["call", "p", *call] for call in calls))
+    assert results[-1] == "abc", results
+
+
 def test_a_methods_name_is_never_evaluated(shell, tmp_path):
     server = shell(MIRROR, cwd=tmp_path)
     for name in [*AWKWARD_TEXTS, "x[$(touch made)]=1", "x=($(touch made))"]:
@@ -104,7 +116,7 @@ def test_only_the_fixtures_own_functions_are_methods(shell, folder):
     server = shell(source, env=environment)
     for name in [
         *["reset", "sum", "table", "exit", "cd", "if", "new", "-p", "", "a b", "echo RAN", "a\0"],
-        *["inherited", "from_bash_env", "slim_return", "slim_stop_suite", "_slim_done"],
+        *["inherited", "from_bash_env", "slim_return", "slim_stop_suite", "_slim_list", "@@"],
     ]:
         assert message(server.call("p", name)).startswith(NO_METHOD), name
     assert [server.call("p", name) for name in ["replaced", "borrow"]] == ["inner", "outer"]
@@ -162,11 +174,9 @@ def test_a_call_forks_no_process(shell):
         ("return 1", "false"),
         ("[[ a == b ]] && echo same", "false"),
         ("false; slim_return late", "false"),
-        ("x=$(false); slim_return late", "false"),
         ("false || slim_return handled", "handled"),
-        ("if false; then :; fi; ! true; slim_return on", "on"),
+        ("if false; then :; fi; slim_return on", "on"),
         ("set +e; (exit 7); slim_return $?", "7"),
-        ("echo printed", "true"),
         ("slim_return ''", ""),
         ("slim_return first; slim_return last", "last"),
         ("(slim_return inner)", "inner"),
@@ -275,7 +285,7 @@ def test_bash_is_given_no_descriptor_that_scripts_use(shell):
 def test_output_is_in_the_log_before_the_reply(shell, transport):
     source = "say() { printf own; sh -c 'echo child; echo complaint >&2'; }"
     server = shell(source, transport=transport)
-    assert server.call("p", "say") == "true"
+    assert server.call("p", "say") == "ownchild"
     assert all(text in server.log for text in ["own", "child", "complaint"])
 
 

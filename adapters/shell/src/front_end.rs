@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::File;
 use std::io::{self, BufReader, Write};
-use std::os::fd::{FromRawFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, FromRawFd, RawFd};
 
 use bridge_protocol::{
     BELL_FD, FromWorker, HEADER_BYTES, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, Raised,
@@ -31,13 +31,18 @@ impl FrontEnd {
             .and_then(|limit| limit.parse().ok())
             .ok_or_else(|| io::Error::other("this is for slim-bridge to start; use --shell"))?;
         Ok(FrontEnd {
-            requests: BufReader::new(adopt(REQUEST_FD)?),
-            replies: adopt(REPLY_FD)?,
-            bell: adopt(BELL_FD)?,
+            requests: BufReader::new(take_descriptor(REQUEST_FD)?),
+            replies: take_descriptor(REPLY_FD)?,
+            bell: take_descriptor(BELL_FD)?,
             unrung: None,
             frame: Vec::new(),
             max_message_bytes,
         })
+    }
+
+    /// What to wait on before `receive`, unless a message has been read ahead.
+    pub fn awaited(&self) -> Option<BorrowedFd<'_>> {
+        self.requests.buffer().is_empty().then(|| self.requests.get_ref().as_fd())
     }
 
     pub fn receive(&mut self) -> io::Result<Option<ToWorker>> {
@@ -67,12 +72,14 @@ impl FrontEnd {
         self.frame.clear();
         let fits = encode(&message, &mut self.frame).is_ok()
             && self.frame.len() - HEADER_BYTES <= self.max_message_bytes;
-        match message.id() {
-            Some(id) if !fits => {
-                let message = too_large(self.max_message_bytes).into();
-                FromWorker::Raised(Box::new(Raised { id, message, ..Raised::default() }))
-            }
-            _ => message,
+        if fits {
+            return message;
+        }
+        let (id, why) = (message.id().unwrap_or_default(), too_large(self.max_message_bytes));
+        let raised = Box::new(Raised { id, message: why.into(), ..Raised::default() });
+        match message {
+            FromWorker::CleanUpFailed(_) => FromWorker::CleanUpFailed(raised),
+            _ => FromWorker::Raised(raised),
         }
     }
 }
@@ -82,7 +89,7 @@ pub fn too_large(limit: usize) -> String {
 }
 
 /// Takes an inherited descriptor, and keeps it from bash, whose fixtures may use the number.
-fn adopt(descriptor: RawFd) -> io::Result<File> {
+fn take_descriptor(descriptor: RawFd) -> io::Result<File> {
     // SAFETY: `fcntl` fails on a descriptor that is not open, and nothing else here owns these.
     unsafe {
         nix::errno::Errno::result(fcntl(descriptor, F_SETFD, FD_CLOEXEC))?;

@@ -5,9 +5,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use crate::fault::Fault;
-use crate::text::functions;
+use crate::source_text::functions;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
+
+pub const CONSTRUCTOR: &str = "new";
 
 /// Where bash reads a script that had to be cleaned first.
 pub const CLEAN_COPY: &str = "/dev/fd/251";
