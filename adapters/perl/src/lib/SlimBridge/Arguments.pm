@@ -7,9 +7,9 @@ no warnings 'recursion';
 use SlimBridge::Modules;
 use SlimBridge::Session;
 
-# For each tag of a `wrapped` type, the sub that builds the argument. Tag 0 is for what the front
-# end's share of the rules has read.
-my @builders = sub ($value) { $SlimBridge::Session::RULES->read_by_front_end($value) };
+# For each tag of a `wrapped` type, the sub that builds the argument. The front end uses tag 0
+# unasked, for markup in the mode perl-slim.
+my @builders = sub ($value) { $SlimBridge::Session::RULES->markup($value) };
 my %tag_of;
 
 my %DECODER_OF = (

@@ -13,7 +13,7 @@ my $READ_BYTES = 65_536;
 
 our $MAX_MESSAGE_BYTES = $ENV{SLIM_BRIDGE_MAX_MESSAGE_BYTES} // 64 * 1024 * 1024;
 our $PACKER            = Data::MessagePack->new->utf8;
-our ( $REPLIES, $OWES_RING );
+our ( $REPLIES, $MUST_RING );
 
 # Bytes on their way in and out. Each changes within one statement, where no signal handler runs,
 # so a handler that dies cannot make us lose or repeat any.
@@ -85,7 +85,7 @@ sub send_frame ( $frame = '' ) {
 }
 
 sub ring () {
-    $OWES_RING &&= !syswrite $bell, "\0";
+    $MUST_RING &&= !syswrite $bell, "\0";
     return;
 }
 

@@ -18,7 +18,7 @@ my $MAX_TEXT = 20_000;
 $MAX_TEXT = $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4
     if $MAX_TEXT > $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4;
 
-# Gives the frame, and the kind of stop if it is one.
+# Gives the frame, and whether it is a stop.
 sub reply ( $id, $error, $purpose = 'value', $method = undef ) {
     my ( $trace, $location ) = _trace($error);
 
@@ -47,26 +47,26 @@ sub reply ( $id, $error, $purpose = 'value', $method = undef ) {
     my %raised = (
         id       => $id,
         type     => $type,
-        message  => substr( _tidy($message), 0, $MAX_TEXT ),
-        trace    => substr( $trace,          0, $MAX_TEXT ),
+        message  => substr( _without_our_frames($message), 0, $MAX_TEXT ),
+        trace    => substr( $trace,                        0, $MAX_TEXT ),
         location => $location,
         stop     => $stop,
     );
     return ( pack( 'N/a*', $SlimBridge::Channel::PACKER->pack( { raised => \%raised } ) ), $stop );
 }
 
-sub summary ($error) { return _tidy( ref $error ? text_of($error) : $error ) }
+sub summary ($error) { return _without_our_frames( ref $error ? text_of($error) : $error ) }
 
-# The type, the message and the kind of stop, by the native rules.
+# The type, the message and, for a stop, the class names from which the front end tells its kind.
 sub explain ($error) {
     if ( !ref $error ) {
-        my ( $type, $stop ) = $error =~ /\A((?:\w+::)*\w*?($STOP)\w*)/ or return ( undef, $error );
-        return ( $type, substr( $error, length $type ) =~ s/\A:?\s*//r, $stop );
+        my ($type) = $error =~ /\A((?:\w+::)*\w*?$STOP\w*)/ or return ( undef, $error );
+        return ( $type, substr( $error, length $type ) =~ s/\A:?\s*//r, $type );
     }
     return ( undef, text_of($error) ) if !builtin::blessed($error);
     SlimBridge::Modules::load('mro');
-    my ($stop) = join( ' ', mro::get_linear_isa( ref $error )->@* ) =~ /($STOP)/;
-    return ( ref $error, text_of($error), $stop );
+    my $classes = join ' ', mro::get_linear_isa( ref $error )->@*;
+    return ( ref $error, text_of($error), $classes =~ $STOP ? $classes : undef );
 }
 
 # The best text that a reference has to offer, which `HASH(0x…)` is not.
@@ -85,7 +85,7 @@ sub text_of ($error) {
 }
 
 # Takes out the places in the adapter that `require`, `croak` and `confess` have put in.
-sub _tidy ($message) {
+sub _without_our_frames ($message) {
     if ( index( $message, $ADAPTER ) >= 0 ) {
         $message =~ s/^(?:\t.* called|Compilation failed in require) at $OWN_FILE line .*\n?//mg;
         $message =~ s/ at $OWN_FILE line \d+(?:, <\S*> \w+ \d+)?[.]//g;

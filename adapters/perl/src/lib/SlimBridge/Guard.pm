@@ -25,6 +25,9 @@ our $ABANDONED;
 # The latest exception (its address or text), then a [file, line, sub] for each of its callers.
 our @LAST_DIE;
 
+# The package that calls fixtures. The frames beyond it are of no interest.
+our $CALLING_PACKAGE = '';
+
 my $is_serving;
 
 sub install () {
@@ -33,7 +36,7 @@ sub install () {
     *CORE::GLOBAL::exit = \&_exit_or_abandon;
     $SIG{__DIE__} = \&_note_callers;
     SlimBridge::Output::install();
-    tidy();
+    restore();
     return;
 }
 
@@ -46,7 +49,7 @@ sub finish () {
 }
 
 # Flushes the output, and takes back the signals that a fixture has left without a handler.
-sub tidy () {
+sub restore () {
     SlimBridge::Output::flush();
     $SIG{USR2} = \&interrupt if !ref $SIG{USR2};
     $SIG{ALRM} = \&_on_alarm if !$SIG{ALRM};
@@ -121,7 +124,7 @@ sub _note_callers ( $error, @ ) {
     for my $depth ( 0 .. $MAX_FRAMES ) {
         my ( $package, $file, $line, $sub ) = caller $depth or last;
         push @LAST_DIE, [ $file, $line, $sub ];
-        last if $package eq 'SlimBridge::Run';
+        last if $package eq $CALLING_PACKAGE;
     }
     return;
 }

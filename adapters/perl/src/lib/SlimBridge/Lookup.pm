@@ -9,8 +9,10 @@ use SlimBridge::Modules;
 use SlimBridge::Session;
 use SlimBridge::Signatures;
 
-# [sub, least, most] by address, for each sub whose own signature has turned a call away.
-our %ARITY_OF;
+# [sub, least, most] by address, for each sub whose own signature has refused a call.
+my %ARITY_OF;
+
+my %IS_LAST_RESORT = ( object_fallback => 1, sut_fallback => 1 );
 
 # Gives the invocant, the method (a sub, or a name for AUTOLOAD), its name and its declared
 # signature; or nothing.
@@ -26,16 +28,16 @@ sub find ( $places, $names, $count ) {
             $invocant = ( $kind eq 'sut' ? _system_under_test( $place->[1] ) : invocant(@$place) )
                 // next;
         }
-        my $is_fallback = length $kind > length 'object';
-        for my $name ( $kind eq 'new' ? 'new' : $is_fallback ? () : @$names ) {
+        my $is_last_resort = $IS_LAST_RESORT{$kind};
+        for my $name ( $kind eq 'new' ? 'new' : $is_last_resort ? () : @$names ) {
             $method = $invocant->can($name) or next;
-            next if %ARITY_OF && _turns_away( $method, $count );
+            next if %ARITY_OF && _has_other_arity( $method, $count );
             $signature = declared_signature( $invocant, $name );
             return ( $invocant, $method, $name, $signature )
                 if !$signature || ( $signature->{count} // $count ) == $count;
             return if !$rules->{arity_falls_through};
         }
-        next if !( $is_fallback || $rules->{autoloads_at_once} && $kind ne 'new' );
+        next if !( $is_last_resort || $rules->{autoloads_at_once} && $kind ne 'new' );
         next if !$invocant->can('AUTOLOAD') || $invocant->can( $names->[0] );
         my $name = $names->[0];
         $signature = declared_signature( $invocant, $name );
@@ -107,7 +109,7 @@ sub declared_signature ( $invocant, $name ) {
     return SlimBridge::Signatures::compile( ref $invocant || $invocant, $declared );
 }
 
-sub _turns_away ( $method, $count ) {
+sub _has_other_arity ( $method, $count ) {
     my ( undef, $least, $most ) = ( $ARITY_OF{ builtin::refaddr($method) } // return )->@*;
     return $count < $least || $count > ( $most // $count );
 }
@@ -120,7 +122,7 @@ sub learn_arity ( $method, $count, $error ) {
     SlimBridge::Modules::load('SlimBridge::Subs');
     my @arity = SlimBridge::Subs::arity($method) or return;
     $ARITY_OF{ builtin::refaddr($method) } = [ $method, @arity ];
-    return _turns_away( $method, $count );
+    return _has_other_arity( $method, $count );
 }
 
 1;

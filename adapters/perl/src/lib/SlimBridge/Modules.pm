@@ -3,6 +3,8 @@ package SlimBridge::Modules;
 # Loads the parts that few sessions need, from where no fixture file can stand in for them.
 use v5.36;
 
+use SlimBridge::Guard;
+
 # A relative folder would change its meaning when a fixture changes directory.
 for my $folder ( grep { !ref && !m{\A/} } @INC ) {
     require Cwd;
@@ -19,7 +21,6 @@ sub load ($module) {
         local @INC = @OWN_INC;
 
         # An interrupt would leave the module half loaded for good.
-        no warnings 'once';
         local ( $@, $_, $SIG{__DIE__}, $SlimBridge::Guard::IN_FIXTURE ) = ();
         my $is_shadowed = $INC{$file} && !grep { $INC{$file} eq "$_/$file" } @OWN_INC;
         delete local $INC{$file} if $is_shadowed;

@@ -11,8 +11,8 @@ use SlimBridge::Session;
 
 our @ISA = 'SlimBridge::Rules';
 
-# What a symbol holds for a hash, which like any text with a table in it reaches a fixture only
-# through the front end.
+# A symbol holds a hash as its table. `fit` refuses any text with a table in it, so the front end
+# passes its own copy, and ours need only look like one.
 my $A_TABLE = '<table>';
 
 sub new ($class) {
@@ -41,7 +41,7 @@ sub types    ($self) { return SlimBridge::Modules::load('SlimBridge::PerlSlim::T
 sub executor ($self) { return SlimBridge::Modules::load('SlimBridge::PerlSlim::Executor')->new }
 
 # A cell of a hash table that holds markup.
-sub read_by_front_end ( $self, $html ) {
+sub markup ( $self, $html ) {
     state $can_parse = eval { require HTML::TreeBuilder };
     return $can_parse ? scalar HTML::TreeBuilder->new_from_content($html)->disembowel : $html;
 }

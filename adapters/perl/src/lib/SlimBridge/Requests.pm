@@ -21,7 +21,7 @@ sub serve ( $name, $request ) {
         SlimBridge::Modules::load('SlimBridge::Failure');
         ($frame) = SlimBridge::Failure::reply( $request->{id}, $error );
     }
-    SlimBridge::Guard::tidy();
+    SlimBridge::Guard::restore();
     SlimBridge::Channel::send_frame($frame);
     return;
 }

@@ -16,12 +16,13 @@ my $ITEM_BYTES       = 8;
 
 my ( $TRUE, $FALSE ) = ( Data::MessagePack::true(), Data::MessagePack::false() );
 
-our ( $ROOT, $ROOM );
+# The result that is being encoded, and how much more of it may pass before it is measured.
+our ( $ROOT, $BYTES_LEFT );
 
 sub truth ($value) { return $value ? $TRUE : $FALSE }
 
 sub encode ($value) {
-    local ( $ROOT, $ROOM ) = ( $value, $UNMEASURED_BYTES );
+    local ( $ROOT, $BYTES_LEFT ) = ( $value, $UNMEASURED_BYTES );
     return _encode( $value, 0, 0 );
 }
 
@@ -51,13 +52,13 @@ sub converter_for ($value) {
 sub _encode ( $value, $depth, $is_in_hash ) {
     my $kind = ref $value;
     if ( $kind ne 'ARRAY' && $kind ne 'HASH' ) {
-        _measure_root()                          if $ROOM <= 0;
+        _measure_root()                          if $BYTES_LEFT <= 0;
         return defined $value ? "$value" : undef if !$kind && !builtin::is_bool($value);
         return $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
     }
     _measure_root()
         if ++$depth > $MAX_DEPTH
-        || ( $ROOM -= $ITEM_BYTES * ( $kind eq 'ARRAY' ? @$value : %$value ) ) < 0;
+        || ( $BYTES_LEFT -= $ITEM_BYTES * ( $kind eq 'ARRAY' ? @$value : %$value ) ) < 0;
 
     # Text, which nearly every item is, costs no call. Nor does a query's [name, value].
     my @items;
@@ -67,7 +68,7 @@ sub _encode ( $value, $depth, $is_in_hash ) {
                   !ref $item
                 && defined $item
                 && !builtin::is_bool($item)
-                && ( $ROOM -= length $item ) > 0 ? "$item"
+                && ( $BYTES_LEFT -= length $item ) > 0 ? "$item"
                 : ref $item eq 'ARRAY'
                 && @$item == 2
                 && $depth < $MAX_DEPTH
@@ -77,7 +78,7 @@ sub _encode ( $value, $depth, $is_in_hash ) {
                 && !ref $item->[1]
                 && defined $item->[1]
                 && !builtin::is_bool( $item->[1] )
-                && ( $ROOM -= length( $item->[0] ) + length $item->[1] ) > 0
+                && ( $BYTES_LEFT -= length( $item->[0] ) + length $item->[1] ) > 0
                 ? [ "$item->[0]", "$item->[1]" ]
                 : _encode( $item, $depth, $is_in_hash );
         }
@@ -91,7 +92,7 @@ sub _encode ( $value, $depth, $is_in_hash ) {
             !ref( $item = $value->{$key} )
                 && defined $item
                 && !builtin::is_bool($item)
-                && ( $ROOM -= length($key) + length $item ) > 0
+                && ( $BYTES_LEFT -= length($key) + length $item ) > 0
             ? "$item"
             : _encode( $item, $depth, 1 )
             ];
@@ -102,7 +103,7 @@ sub _encode ( $value, $depth, $is_in_hash ) {
 # Dies unless the whole result is within the limits.
 sub _measure_root () {
     check_limits($ROOT);
-    $ROOM = ~0 >> 1;
+    $BYTES_LEFT = ~0 >> 1;
     return;
 }
 
