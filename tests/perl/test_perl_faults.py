@@ -200,7 +200,7 @@ def test_end_blocks_and_destructors_run_at_bye(server):
             "unshift @INC, sub { die qq{absent\\n} if $_[1] =~ /MessagePack/; () };",
             ["Data::MessagePack", "absent", "cpanm Data::MessagePack"],
         ),
-        ("*{']'} = \\'5.030000';", ["Perl 5.36 or newer", "5.030000", "perlbrew install"]),
+        ("*{']'} = \\'5.024000';", ["Perl 5.26 or newer", "5.024000", "perlbrew install"]),
     ],
 )
 def test_an_unfit_perl_shows_the_cause_and_the_remedy(bridge, folder, root, disguise, words):
@@ -212,7 +212,7 @@ def test_an_unfit_perl_shows_the_cause_and_the_remedy(bridge, folder, root, disg
 def test_inspect_lists_classes_and_load_errors(folder):
     source = """
         package Cart;
-        use v5.36;
+        use experimental 'signatures';
         use List::Util 'sum';
         # Adds an item.
         sub add ($self, $item, $count = 1) { 1 }

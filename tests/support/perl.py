@@ -4,15 +4,17 @@ import textwrap
 
 from support.slim import message
 
+PRAGMAS = "use v5.26; use warnings; use experimental 'signatures'; use utf8;"
 NEW = "sub new ($class, @arguments) { return bless { arguments => \\@arguments }, $class }\n"
 
 # Shows an argument's structure, and whether each scalar is text, a number or a boolean.
 DUMP = r"""
+use SlimBridge::Prelude qw(created_as_number is_bool);
 sub dumped ($value) {
     no warnings;
     return 'undef' if !defined $value;
-    return $value ? 'TRUE' : 'FALSE' if builtin::is_bool($value);
-    return builtin::created_as_number($value) ? "$value" : "'$value'" if !ref $value;
+    return $value ? 'TRUE' : 'FALSE' if is_bool($value);
+    return created_as_number($value) ? "$value" : "'$value'" if !ref $value;
     return '(' . join( ' ', map { dumped($_) } @$value ) . ')' if ref $value eq 'ARRAY';
     return '{' . join( ' ', map { "$_=" . dumped( $value->{$_} ) } sort keys %$value ) . '}'
         if ref $value eq 'HASH';
@@ -23,7 +25,7 @@ sub dump ($self, $value) { return dumped($value) }
 
 
 def package(name, body="", new=NEW):
-    return f"package {name}; use v5.36; use utf8;\n{textwrap.dedent(body)}\n{new}1;\n"
+    return f"package {name}; {PRAGMAS}\n{textwrap.dedent(body)}\n{new}1;\n"
 
 
 def declaring(**signatures):

@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 # No module of the adapter names another that leads back to it.
-use v5.36;
+use SlimBridge::Prelude;
 
 use File::Find;
 use Test::More;

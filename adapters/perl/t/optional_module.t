@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 # A fixture's own unit tests load the module with no worker around it.
-use v5.36;
+use SlimBridge::Prelude;
 
 use Test::More;
 

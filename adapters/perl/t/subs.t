@@ -1,5 +1,5 @@
 #!/usr/bin/env perl
-use v5.36;
+use SlimBridge::Prelude;
 
 use Test::More;
 

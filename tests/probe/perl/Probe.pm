@@ -1,5 +1,7 @@
 package Probe;
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 
 sub new    ($class)          { return bless { calls => 0 }, $class }
 sub mirror ( $self, $text )  { return $text }

@@ -1,7 +1,7 @@
 package SlimBridge;
 
 # What a fixture may import, though it need import nothing. docs/perl.md describes each name.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Date;
 use SlimBridge::Executor;

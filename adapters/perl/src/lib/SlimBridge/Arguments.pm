@@ -1,7 +1,7 @@
 package SlimBridge::Arguments;
 
 # Protocol values as Perl's data.
-use v5.36;
+use SlimBridge::Prelude;
 no warnings 'recursion';
 
 use SlimBridge::Modules;

@@ -2,7 +2,7 @@ package SlimBridge::Channel;
 
 # Messages to and from the front end. Only sysread and syswrite touch the descriptors, so nothing
 # that a fixture does to `$/`, `$\` or `select` matters here.
-use v5.36;
+use SlimBridge::Prelude;
 
 use Data::MessagePack;
 

@@ -1,7 +1,7 @@
 package SlimBridge::Classes;
 
 # Finds and loads fixture classes.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Guard;
 use SlimBridge::Modules;
@@ -61,7 +61,7 @@ sub _require ( $path, $file ) {
 
     # The next class that needs a broken module then hears the cause as well.
     delete @INC{ grep { !defined $INC{$_} } keys %INC } if defined $error;
-    return $error if !defined $error || ref $error;
+    return $error                                       if !defined $error || ref $error;
     return $error =~ s/\A(.+[.]pm did not return a true value)\b.*/$1. End it with the line '1;'./r;
 }
 

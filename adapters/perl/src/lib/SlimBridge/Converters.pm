@@ -1,8 +1,7 @@
 package SlimBridge::Converters;
 
 # The converters that fixtures add, and the built-in ones as objects of the same kind.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(created_as_number);
 
 use SlimBridge::Arguments;
 use SlimBridge::Results;
@@ -49,7 +48,7 @@ sub element_to_string ( $self, $value ) {
 }
 
 sub _text ($encoded) {
-    return $encoded // 'null' if !ref $encoded && !builtin::created_as_number($encoded);
+    return $encoded // 'null' if !ref $encoded && !created_as_number($encoded);
     return SlimBridge::Session::ask( render => $encoded );
 }
 

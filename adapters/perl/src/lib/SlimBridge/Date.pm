@@ -1,7 +1,7 @@
 package SlimBridge::Date;
 
 # A calendar day. Perl sees it as `2020-01-31`, and a table as `31-Jan-2020`.
-use v5.36;
+use SlimBridge::Prelude;
 
 use overload '""' => sub ( $self, @ ) { $self->ymd }, fallback => 1;
 

@@ -1,7 +1,7 @@
 package SlimBridge::Describe;
 
 # What fixtures there are and what they offer, for error messages and `slim-bridge inspect`.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Classes;
 use SlimBridge::Failure;

@@ -1,7 +1,7 @@
 package SlimBridge::Executor;
 
 # The session as a fixture sees it: the object that `set_statement_executor` receives.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Arguments;
 use SlimBridge::Converters;

@@ -1,8 +1,7 @@
 package SlimBridge::Failure;
 
 # Turns what a fixture died with into a `raised` reply.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(blessed refaddr reftype);
 
 use SlimBridge::Channel;
 use SlimBridge::Guard;
@@ -63,7 +62,7 @@ sub explain ($error) {
         my ($type) = $error =~ /\A((?:\w+::)*\w*?$STOP\w*)/ or return ( undef, $error );
         return ( $type, substr( $error, length $type ) =~ s/\A:?\s*//r, $type );
     }
-    return ( undef, text_of($error) ) if !builtin::blessed($error);
+    return ( undef, text_of($error) ) if !blessed($error);
     SlimBridge::Modules::load('mro');
     my $classes = join ' ', mro::get_linear_isa( ref $error )->@*;
     return ( ref $error, text_of($error), $classes =~ $STOP ? $classes : undef );
@@ -73,10 +72,10 @@ sub explain ($error) {
 sub text_of ($error) {
     my $text = "$error";
     return $text if $text ne overload::StrVal($error);
-    for my $name ( builtin::blessed($error) ? qw(as_string to_string message) : () ) {
+    for my $name ( blessed($error) ? qw(as_string to_string message) : () ) {
         return '' . ( $error->$name // '' ) if $error->can($name);
     }
-    my $kind = builtin::reftype($error);
+    my $kind = reftype($error);
     return join ', ', map { $_ // 'undef' } @$error if $kind eq 'ARRAY';
     return '' . ( $$error // '' ) if $kind eq 'SCALAR';
     return $text                  if $kind ne 'HASH';
@@ -101,7 +100,7 @@ sub _without_our_frames ($message) {
 # The fixture's frames when it last died, if that was with this error, and the innermost of them.
 sub _trace ($error) {
     my ( $noted, @callers ) = splice @SlimBridge::Guard::LAST_DIE;
-    return '' if !@callers || $noted ne ( builtin::refaddr($error) // $error );
+    return '' if !@callers || $noted ne ( refaddr($error) // $error );
     my ( $trace, $location ) = '';
     while ( my $caller = shift @callers ) {
         my ( $file, $line ) = @$caller;

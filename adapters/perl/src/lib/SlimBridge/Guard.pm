@@ -1,8 +1,7 @@
 package SlimBridge::Guard;
 
 # Keeps the worker alive and in step, whatever a fixture does to the process.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(refaddr);
 
 use SlimBridge::Output;
 
@@ -94,8 +93,9 @@ sub interrupt (@) {
     return;
 }
 
-sub _exit_or_abandon : prototype(;$) ( $status = 0 ) {
-    $status //= 0;
+# No signature, since Perl 5.26 and later ones disagree on its place beside a prototype.
+sub _exit_or_abandon : prototype(;$) {
+    my $status = shift // 0;
     CORE::exit $status if $$ != $PID || !$is_serving;
     my $why = "The fixture called exit($status).\n";
     die $why if !$IN_FIXTURE;
@@ -120,7 +120,7 @@ sub _abandon ($why) {
 }
 
 sub _note_callers ( $error, @ ) {
-    @LAST_DIE = builtin::refaddr($error) // $error;
+    @LAST_DIE = refaddr($error) // $error;
     for my $depth ( 0 .. $MAX_FRAMES ) {
         my ( $package, $file, $line, $sub ) = caller $depth or last;
         push @LAST_DIE, [ $file, $line, $sub ];

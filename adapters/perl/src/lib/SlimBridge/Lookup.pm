@@ -1,8 +1,8 @@
 package SlimBridge::Lookup;
 
 # Finds the method that a step means. Nothing found is remembered: any step may change the answer.
-use v5.36;
-no warnings qw(experimental::builtin uninitialized);
+use SlimBridge::Prelude qw(blessed refaddr reftype);
+no warnings 'uninitialized';
 
 use SlimBridge::Classes;
 use SlimBridge::Modules;
@@ -22,7 +22,7 @@ sub find ( $places, $names, $count ) {
     for my $place (@$places) {
         $kind = $place->[0];
         if ( $kind eq 'object' ) {
-            builtin::blessed( $invocant = $SlimBridge::Session::OBJECTS{ $place->[1] } ) or next;
+            blessed( $invocant = $SlimBridge::Session::OBJECTS{ $place->[1] } ) or next;
         }
         else {
             $invocant = ( $kind eq 'sut' ? _system_under_test( $place->[1] ) : invocant(@$place) )
@@ -62,7 +62,7 @@ sub watch_list ( $places, $names ) {
         my $watched = $names_for{$kind} or return 0;
         my $object  = invocant( object => $handle ) // next;
         push @subs,   map { [ $object, $_ ] } @$watched;
-        push @hashes, $object if $kind eq 'sut' && builtin::reftype($object) eq 'HASH';
+        push @hashes, $object if $kind eq 'sut' && reftype($object) eq 'HASH';
     }
     return [ \@subs, \@hashes ];
 }
@@ -80,22 +80,22 @@ sub invocant ( $kind, $target ) {
     return scalar _system_under_test($target) if $kind eq 'sut' || $kind eq 'sut_fallback';
     return                                    if $kind ne 'object' && $kind ne 'object_fallback';
     my $object = $SlimBridge::Session::OBJECTS{$target};
-    return builtin::blessed($object) ? $object : undef;
+    return blessed($object) ? $object : undef;
 }
 
 sub _system_under_test ($handle) {
-    builtin::blessed( my $object = $SlimBridge::Session::OBJECTS{$handle} ) or return;
+    blessed( my $object = $SlimBridge::Session::OBJECTS{$handle} ) or return;
     my $accessor = $SlimBridge::Session::RULES->{has_sut_accessors}
         && ( $object->can('system_under_test') || $object->can('systemUnderTest') );
 
     # A locked hash dies when asked for a key that it lacks.
     my $found
         = $accessor                           ? $object->$accessor
-        : builtin::reftype($object) ne 'HASH' ? return
+        : reftype($object) ne 'HASH'          ? return
         : exists $object->{system_under_test} ? $object->{system_under_test}
         : exists $object->{systemUnderTest}   ? $object->{systemUnderTest}
         :                                       return;
-    return builtin::blessed($found) || !ref $found && length $found && $found->can('can')
+    return blessed($found) || !ref $found && length $found && $found->can('can')
         ? $found
         : undef;
 }
@@ -110,7 +110,7 @@ sub declared_signature ( $invocant, $name ) {
 }
 
 sub _has_other_arity ( $method, $count ) {
-    my ( undef, $least, $most ) = ( $ARITY_OF{ builtin::refaddr($method) } // return )->@*;
+    my ( undef, $least, $most ) = ( $ARITY_OF{ refaddr($method) } // return )->@*;
     return $count < $least || $count > ( $most // $count );
 }
 
@@ -121,7 +121,7 @@ sub learn_arity ( $method, $count, $error ) {
     return if ref $error || index( $error, ' arguments for subroutine' ) < 0;
     SlimBridge::Modules::load('SlimBridge::Subs');
     my @arity = SlimBridge::Subs::arity($method) or return;
-    $ARITY_OF{ builtin::refaddr($method) } = [ $method, @arity ];
+    $ARITY_OF{ refaddr($method) } = [ $method, @arity ];
     return _has_other_arity( $method, $count );
 }
 

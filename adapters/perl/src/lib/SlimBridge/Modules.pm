@@ -1,7 +1,7 @@
 package SlimBridge::Modules;
 
 # Loads the parts that few sessions need, from where no fixture file can stand in for them.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Guard;
 

@@ -3,7 +3,7 @@ package SlimBridge::Output;
 # Makes STDOUT and STDERR write characters as UTF-8 and bytes as they are. Left alone, Perl would
 # write the `é` of an argument as Latin-1; a :utf8 layer would encode bytes twice and forbid
 # syswrite. A fixture that does more than print to one of them gets the plain handle back.
-use v5.36;
+use SlimBridge::Prelude;
 no warnings qw(untie uninitialized);
 
 ## no critic (RequireArgUnpacking, ProhibitOneArgSelect, RequireLocalizedPunctuationVars)

@@ -2,8 +2,7 @@ package SlimBridge::PerlSlim;
 
 # The conventions of Test::FitNesse::Slim, where they differ from ours. Its types and its executor
 # are in PerlSlim/, and the front end's share is in src/session/rules/perl_slim.rs.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(blessed created_as_number);
 
 use SlimBridge::Modules;
 use SlimBridge::Rules;
@@ -58,7 +57,7 @@ sub result ( $self, $value, $type, $purpose, $is_kept ) {
         return $encoded if !defined $encoded;
         return "$encoded" =~ /\A(.*\S)/as ? $1 : ''
             if !$type || $type->{is_text};
-        return $encoded if !builtin::created_as_number($encoded);
+        return $encoded if !created_as_number($encoded);
     }
 
     # A symbol holds the text of a double or a date.
@@ -75,7 +74,7 @@ sub leaf ( $self, $value, $is_in_hash ) {
     return "$value" if !ref $value;
     my $describe
         = $is_in_hash
-        && builtin::blessed($value)
+        && blessed($value)
         && ( $value->can('to_string') || $value->can('toString') );
     return { opaque => '' . ( $describe ? $value->$describe // 'null' : $value ) };
 }

@@ -1,7 +1,7 @@
 package SlimBridge::Requests;
 
 # The messages other than runs: show, describe and survey.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
 use SlimBridge::Guard;

@@ -10,8 +10,8 @@ sub _refuse {
     exit 1;
 }
 
-if ( $] < 5.036 ) {
-    _refuse( "slim-bridge needs Perl 5.36 or newer, but $^X is version $].",
+if ( $] < 5.026 ) {
+    _refuse( "slim-bridge needs Perl 5.26 or newer, but $^X is version $].",
         'Install one with `perlbrew install --switch stable`, or name one with --perl-command.' );
 }
 

@@ -1,14 +1,15 @@
 package SlimBridge::Results;
 
 # Perl's data as protocol values.
-use v5.36;
-no warnings qw(experimental::builtin recursion);
+use SlimBridge::Prelude qw(blessed is_bool refaddr);
+no warnings 'recursion';
 
 use SlimBridge::Channel;
 use SlimBridge::Modules;
 use SlimBridge::Session;
 
-my $MAX_DEPTH = 128;
+my $MAX_DEPTH   = 128;
+my $IS_OLD_PERL = $] < 5.036;
 
 # Shared parts let small data stand for a vast result, so one that grows past this is measured.
 my $UNMEASURED_BYTES = 8 * 1024 * 1024;
@@ -41,8 +42,7 @@ sub slim_list ($value) {
 sub converter_for ($value) {
     my $kind = %SlimBridge::Session::CONVERTERS && ref $value or return;
     my @names
-        = builtin::blessed($value)
-        ? SlimBridge::Modules::load('mro')->can('get_linear_isa')->($kind)->@*
+        = blessed($value)  ? SlimBridge::Modules::load('mro')->can('get_linear_isa')->($kind)->@*
         : $kind eq 'ARRAY' ? qw(List ArrayList)
         : $kind eq 'HASH'  ? 'Map'
         :                    ();
@@ -52,13 +52,17 @@ sub converter_for ($value) {
 sub _encode ( $value, $depth, $is_in_hash ) {
     my $kind = ref $value;
     if ( $kind ne 'ARRAY' && $kind ne 'HASH' ) {
-        _measure_root()                          if $BYTES_LEFT <= 0;
-        return defined $value ? "$value" : undef if !$kind && !builtin::is_bool($value);
+        _measure_root() if ( $BYTES_LEFT -= $kind ? 0 : length $value // 0 ) <= 0;
+        return defined $value ? "$value" : undef if !$kind && !is_bool($value);
         return $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
     }
     _measure_root()
         if ++$depth > $MAX_DEPTH
         || ( $BYTES_LEFT -= $ITEM_BYTES * ( $kind eq 'ARRAY' ? @$value : %$value ) ) < 0;
+
+    # Before Perl 5.36, reading a number as text changes it, so only a copy may be read.
+    return [ map { _encode( $_, $depth, $is_in_hash ) } @$value ]
+        if $IS_OLD_PERL && $kind eq 'ARRAY';
 
     # Text, which nearly every item is, costs no call. Nor does a query's [name, value].
     my @items;
@@ -67,17 +71,17 @@ sub _encode ( $value, $depth, $is_in_hash ) {
             push @items,
                   !ref $item
                 && defined $item
-                && !builtin::is_bool($item)
+                && !is_bool($item)
                 && ( $BYTES_LEFT -= length $item ) > 0 ? "$item"
                 : ref $item eq 'ARRAY'
                 && @$item == 2
                 && $depth < $MAX_DEPTH
                 && !ref $item->[0]
                 && defined $item->[0]
-                && !builtin::is_bool( $item->[0] )
+                && !is_bool( $item->[0] )
                 && !ref $item->[1]
                 && defined $item->[1]
-                && !builtin::is_bool( $item->[1] )
+                && !is_bool( $item->[1] )
                 && ( $BYTES_LEFT -= length( $item->[0] ) + length $item->[1] ) > 0
                 ? [ "$item->[0]", "$item->[1]" ]
                 : _encode( $item, $depth, $is_in_hash );
@@ -91,7 +95,7 @@ sub _encode ( $value, $depth, $is_in_hash ) {
             $key,
             !ref( $item = $value->{$key} )
                 && defined $item
-                && !builtin::is_bool($item)
+                && !is_bool($item)
                 && ( $BYTES_LEFT -= length($key) + length $item ) > 0
             ? "$item"
             : _encode( $item, $depth, 1 )
@@ -117,7 +121,7 @@ sub check_limits ($value) {
 sub _measure ( $value, $depth, $known ) {
     my $kind = ref $value;
     return ( 1 + ( $kind ? 0 : length $value // 0 ), 0 ) if $kind ne 'ARRAY' && $kind ne 'HASH';
-    my $address = builtin::refaddr($value);
+    my $address = refaddr($value);
     die "The result is cyclic: it contains itself.\n"
         if exists $known->{$address} && !$known->{$address};
     my $size = $known->{$address};

@@ -1,8 +1,7 @@
 package SlimBridge::Rules;
 
 # The native fixture rules, wherever another mode may differ. Such a mode is a subclass.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(blessed created_as_number is_bool);
 
 use SlimBridge::Classes;
 use SlimBridge::Modules;
@@ -58,7 +57,7 @@ sub fit ( $self, $value, $type ) {
 # A method's result as a protocol value. `$type` is its declared type, if it has one.
 sub result ( $self, $value, $type, $purpose, $is_kept ) {
     return $type->{encode}->($value)         if $type;
-    return defined $value ? "$value" : undef if !ref $value && !builtin::is_bool($value);
+    return defined $value ? "$value" : undef if !ref $value && !is_bool($value);
     state $loaded = SlimBridge::Modules::load('SlimBridge::Results');
     return $self->{wants_list}{$purpose}
         ? SlimBridge::Results::encode($value)
@@ -68,12 +67,12 @@ sub result ( $self, $value, $type, $purpose, $is_kept ) {
 # A boolean, or a reference to anything but a plain array or hash, as a protocol value.
 sub leaf ( $self, $value, $is_in_hash ) {
     return SlimBridge::Results::truth($value) if !ref $value;
-    if ( builtin::blessed($value) ) {
+    if ( blessed($value) ) {
         my $converter = SlimBridge::Results::converter_for($value);
         return '' . ( $converter->to_string($value) // 'null' ) if $converter;
-        return { date => $value->ymd }                          if $value isa SlimBridge::Date;
+        return { date => $value->ymd }                          if $value->isa('SlimBridge::Date');
         return SlimBridge::Results::truth($value)
-            if $value isa JSON::PP::Boolean || $value isa boolean;
+            if $value->isa('JSON::PP::Boolean') || $value->isa('boolean');
     }
     return { opaque => "$value" };
 }
@@ -81,16 +80,16 @@ sub leaf ( $self, $value, $is_in_hash ) {
 # What a symbol holds after a result, and its class unless `$encoded` says all there is to know.
 sub symbol ( $self, $value, $encoded, $type ) {
     return ( undef,       undef )      if ref $encoded eq 'HASH' && exists $encoded->{void};
-    return ( !!$$encoded, undef )      if builtin::blessed($encoded);
+    return ( !!$$encoded, undef )      if blessed($encoded);
     return ( $value,      ref $value ) if ref $value;
     return ( $value,      'scalar' )   if ref $encoded;
 
     # Perl prints 15 digits of a number, which may have more.
-    return ( $value, 'number' ) if builtin::created_as_number($value) && $value != $encoded;
+    return ( $value, 'number' ) if created_as_number($value) && $value != $encoded;
 
     # The front end may pass its own copy instead, so this one must be the same.
     utf8::decode($encoded)
-        if defined $encoded && !builtin::created_as_number($encoded) && !utf8::is_utf8($encoded);
+        if defined $encoded && !created_as_number($encoded) && !utf8::is_utf8($encoded);
     return ( $encoded, undef );
 }
 

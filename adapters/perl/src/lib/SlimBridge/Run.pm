@@ -2,8 +2,8 @@ package SlimBridge::Run;
 
 # Takes the steps of a run. A sub call costs a tenth of a whole step, so the commonest step, which
 # calls a method of the instance itself and gets text back, is spelled out in `run`.
-use v5.36;
-no warnings qw(experimental::builtin uninitialized);
+use SlimBridge::Prelude qw(blessed is_bool);
+no warnings 'uninitialized';
 
 use SlimBridge::Channel;
 use SlimBridge::Guard;
@@ -94,7 +94,7 @@ sub run ($run) {
                         )
                     );
                     if (   ref $value
-                        || builtin::is_bool($value)
+                        || is_bool($value)
                         || $step->[KEEP]
                         || $trims && $value =~ /\s\z/a )
                     {
@@ -138,7 +138,7 @@ sub _receiver ($lookup) {
         || !defined $lookup->[SIGNATURE]
         || $SlimBridge::Session::RULES->{wants_list}{ $lookup->[PURPOSE] };
     my $object = $SlimBridge::Session::OBJECTS{$handle};
-    return builtin::blessed($object) ? $object : 0;
+    return blessed($object) ? $object : 0;
 }
 
 # Any step at all, as its packed reply. `$found` gets the method before that is called.
@@ -187,7 +187,7 @@ sub _rows ( $purpose, @rows ) {
 }
 
 sub _made ( $step, $class, $name, $object ) {
-    builtin::blessed($object)
+    blessed($object)
         or die "$class->$name returned ", $object // 'undef', ", which is not an object.\n";
     $object->set_statement_executor( $SlimBridge::Session::RULES->executor )
         if $object->can('set_statement_executor');

@@ -1,7 +1,7 @@
 package SlimBridge::Session;
 
 # What lasts from one message to the next, and the way to put a question to the front end.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
 use SlimBridge::Guard;

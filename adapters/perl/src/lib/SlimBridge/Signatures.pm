@@ -1,7 +1,7 @@
 package SlimBridge::Signatures;
 
 # Compiles what `slim_method_signature` and `slim_constructor_signature` return.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
 use SlimBridge::Session;

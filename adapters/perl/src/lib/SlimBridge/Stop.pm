@@ -1,7 +1,7 @@
 package SlimBridge::Stop;
 
 # The exceptions that end a table, a page or a suite. Their class names do the work.
-use v5.36;
+use SlimBridge::Prelude;
 
 use overload '""' => sub ( $self, @ ) { $self->message }, bool => sub (@) {1}, fallback => 1;
 

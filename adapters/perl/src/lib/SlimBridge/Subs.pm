@@ -1,7 +1,7 @@
 package SlimBridge::Subs;
 
 # What Perl's compiler knows about a sub.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Modules;
 
@@ -9,33 +9,44 @@ SlimBridge::Modules::load('B');
 
 # The least and the most arguments after the invocant, if the sub has a signature.
 sub arity ($code) {
-    my $sub = B::svref_2object($code);
-    my $op  = $sub->START;
-    $op = $op->next while $$op && $op->name =~ /\A(?:nextstate|dbstate|methstart)\z/;
-    return if !$$op || $op->name ne 'argcheck';
-    my ( $all, $optional, $slurpy ) = $op->aux_list($sub);
-
-    # A `method` of the class feature does not list its invocant.
-    my $most  = $sub->START->name eq 'methstart' ? $all : $all - 1;
-    my $least = $most - $optional;
+    my ( $least, $most, $slurpy ) = _signature($code) or return;
     return if $most < 0;
     return ( $least < 0 ? 0 : $least, $slurpy ? undef : $most );
 }
 
 # The names in the sub's signature, after the invocant.
 sub parameter_names ( $code = undef ) {
-    return if !$code;
+    my ( undef, undef, undef, @variables ) = $code ? _signature($code) : () or return;
+    my ($pad) = B::svref_2object($code)->PADLIST->ARRAY;
+    pop @variables while @variables && !$variables[-1];
+    return map { $_ ? $pad->ARRAYelt($_)->PV : undef } @variables;
+}
+
+# The least and the most arguments, the slurpy sigil, and each parameter's place in the pad.
+sub _signature ($code) {
     my $sub = B::svref_2object($code);
-    return if !${ $sub->START };
-    my ($pad) = $sub->PADLIST->ARRAY;
-    my ( @names, %seen );
-    for ( my $op = $sub->START; $$op && !$seen{$$op}++; $op = $op->next ) {
-        next if $op->name ne 'argelem';
-        my ($position) = $op->aux_list($sub);
-        $names[$position] = $pad->ARRAYelt( $op->targ )->PV;
+    my $op  = $sub->START;
+    $op = $op->next while $$op && $op->name =~ /\A(?:nextstate|dbstate|methstart)\z/;
+    return if !$$op;
+
+    # From Perl 5.44 on, one op does it all.
+    if ( $op->name eq 'multiparam' ) {
+        my ( $least, $most, $slurpy, undef, @variables ) = $op->aux_list($sub);
+        return ( $least - 1, $most - 1, $slurpy, @variables );
     }
-    shift @names if $sub->START->name ne 'methstart';
-    return @names;
+    return if $op->name ne 'argcheck';
+    my ( $all, $optional, $slurpy ) = $op->aux_list($sub);
+    my ( @variables, %seen );
+    for ( ; $$op && !$seen{$$op}++; $op = $op->next ) {
+        $variables[ ( $op->aux_list($sub) )[0] ] = $op->targ if $op->name eq 'argelem';
+    }
+
+    # A `method` of the class feature has taken its invocant already.
+    if ( $sub->START->name ne 'methstart' ) {
+        shift @variables;
+        $all--;
+    }
+    return ( $all - $optional, $all, $slurpy, @variables );
 }
 
 # The file and line of the sub's last statement, if it is written in Perl.

@@ -6,8 +6,7 @@ package SlimBridge::Types;
 #   encode    a sub that gives the protocol value for such a result
 #   is_text   whether `encode` leaves plain text and undef as they are
 #   is_custom whether a fixture's converter does the work
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(blessed created_as_number created_as_string is_bool);
 
 use SlimBridge::Arguments;
 use SlimBridge::Channel;
@@ -69,7 +68,7 @@ sub built_in ( $types, $name, $enums, @parts ) {
 }
 
 sub simple ( $types, $name ) {
-    state %simple = (
+    state $simple = {
         Object => { text_type('any')->%*, fit => sub ($value) {$value} },
         String =>
             { text_type('text')->%*, fit => sub ($value) { _is_text($value) ? "$value" : () } },
@@ -84,33 +83,35 @@ sub simple ( $types, $name ) {
         void    => { text_type('any')->%*, is_text => 0, encode => sub ($) { +{ void => undef } } },
         boolean => {
             protocol => 'boolean',
-            fit      => sub ($value) { builtin::is_bool($value) ? $value : () },
+            fit      => sub ($value) { is_bool($value) ? $value : () },
             encode   => \&SlimBridge::Results::truth,
         },
         double => {
             protocol => 'double',
             fit      => sub ($value) {
-                builtin::created_as_number($value)
+                created_as_number($value)
                     || _is_text($value) && $value =~ $NUMBER ? 0 + $value : ();
             },
             encode => \&_double,
         },
         Date => optional(
             {   protocol => wrapped( Date => 'date', \&_date ),
-                fit      => sub ($value) { $value isa SlimBridge::Date ? $value : () },
+                fit      => sub ($value) { _is_a( $value, 'SlimBridge::Date' ) ? $value : () },
                 encode   => \&_show_date,
             }
         ),
-    );
-    return $simple{$name};
+    };
+    return $simple->{$name};
 }
 
+sub _is_a ( $value, $class ) { return blessed($value) && $value->isa($class) }
+
 # A number that a symbol holds may have another text in a table, such as `7.0`.
-sub _is_text ($value) { return builtin::created_as_string($value) }
+sub _is_text ($value) { return created_as_string($value) }
 
 # Perl prints the double 3.0 as `3`, but it must not fit an integer parameter.
 sub _travels_as_integer ($value) {
-    return builtin::created_as_number($value)
+    return created_as_number($value)
         && ord $SlimBridge::Channel::PACKER->pack($value) != $MESSAGEPACK_DOUBLE;
 }
 
@@ -147,11 +148,11 @@ sub _integer ( $protocol, $digits ) {
         },
         encode => sub ($value) {
             return int $value
-                if builtin::created_as_number($value) && abs $value < 1e15 && $value == int $value;
-            return 0 + $value          if builtin::is_bool($value);
+                if created_as_number($value) && abs $value < 1e15 && $value == int $value;
+            return 0 + $value          if is_bool($value);
             return _as_integer($value) if !ref $value;
             return _as_integer($value)
-                if $value isa Math::BigInt && !SlimBridge::Results::converter_for($value);
+                if _is_a( $value, 'Math::BigInt' ) && !SlimBridge::Results::converter_for($value);
             return SlimBridge::Results::encode_by_own_type($value);
         },
     };
@@ -161,14 +162,14 @@ sub _integer ( $protocol, $digits ) {
 sub _as_integer ($scalar) {
     my $text = '' . ( $scalar // return $scalar );
     $text = sprintf '%.0f', $scalar    # Perl prints a large float as `1e+15`.
-        if index( $text, 'e+' ) > 0 && builtin::created_as_number($scalar);
+        if index( $text, 'e+' ) > 0 && created_as_number($scalar);
     return $text if $text !~ /\A(?:0|-?[1-9][0-9]*)\z/;
     return length $text <= 18 ? 0 + $text : { integer => $text };
 }
 
 # Arithmetic would make a whole number an integer, which is shown without its `.0`.
 sub _double ($value) {
-    my $is_number = builtin::created_as_number($value) || defined $value && "$value" =~ $NUMBER;
+    my $is_number = created_as_number($value) || defined $value && "$value" =~ $NUMBER;
     return SlimBridge::Results::encode_by_own_type($value) if !$is_number;
     return unpack 'd', pack 'd', ref $value ? "$value" : $value;
 }
@@ -177,7 +178,7 @@ sub _date ($iso) { return SlimBridge::Modules::load('SlimBridge::Date')->from_ym
 
 # DateTime and Time::Piece have `ymd` too.
 sub _show_date ($value) {
-    my $iso = builtin::blessed($value) && $value->can('ymd') ? $value->ymd : "$value";
+    my $iso = blessed($value) && $value->can('ymd') ? $value->ymd : "$value";
     return $iso =~ /\A\d{4}-\d\d-\d\d\z/a ? { date => _date($iso)->ymd } : $iso;
 }
 
@@ -240,7 +241,7 @@ sub _distinct (@items) {
     my %seen;
     return grep {
         my $key = ref eq 'HASH' && $_->{integer} || $_;
-        ref $key || !$seen{ $key // 'null' }++;
+        ref $key                                 || !$seen{ $key // 'null' }++;
     } @items;
 }
 
@@ -268,8 +269,7 @@ sub _map ( $key, $item ) {
 }
 
 sub _all_fit ( $type, @values ) {
-    return !
-        grep { defined && !( () = $type->{fit}->( builtin::created_as_number($_) ? "$_" : $_ ) ) }
+    return !grep { defined && !( () = $type->{fit}->( created_as_number($_) ? "$_" : $_ ) ) }
         @values;
 }
 

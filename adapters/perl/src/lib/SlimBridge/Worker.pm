@@ -1,7 +1,7 @@
 package SlimBridge::Worker;
 
 # Greets the front end and serves its messages until there are no more.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
 use SlimBridge::Classes;

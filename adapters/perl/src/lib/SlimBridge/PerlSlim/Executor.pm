@@ -1,7 +1,7 @@
 package SlimBridge::PerlSlim::Executor;
 
 # The further methods of Test::FitNesse::Slim's statement executor.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Arguments;
 use SlimBridge::Classes;

@@ -1,8 +1,7 @@
 package SlimBridge::PerlSlim::Types;
 
 # The types of Test::FitNesse::Slim, where they differ from ours.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(is_bool);
 
 use SlimBridge::Modules;
 use SlimBridge::Results;
@@ -13,10 +12,10 @@ our @ISA = 'SlimBridge::Types';
 sub is_slim_list ( $types, $name ) { return $name eq 'java.util.List' }
 
 sub simple ( $types, $name ) {
-    state %own = (
+    state $own = {
 
         # Even for a String, a table becomes a hash.
-        String  => SlimBridge::Types->simple('Object'),
+        String => SlimBridge::Types->simple('Object'),
         ( map { $_ => _integer_as_text($_) } qw(int long BigInteger) ),
         boolean => {
             _type( boolean => 'text', \&_read_boolean, \&_show_boolean )->%*,
@@ -24,8 +23,8 @@ sub simple ( $types, $name ) {
         },
         char => _type( char => { optional => 'char' }, \&_read_char, \&_show_char ),
         Date => SlimBridge::Types::optional( _type( Date => 'date', \&_read_date, \&_show_date ) ),
-    );
-    return $own{$name} // $types->SUPER::simple($name);
+    };
+    return $own->{$name} // $types->SUPER::simple($name);
 }
 
 sub _type ( $name, $protocol, $read, $show ) {
@@ -38,7 +37,7 @@ sub _type ( $name, $protocol, $read, $show ) {
 
 sub _integer_as_text ($name) {
     my $show = sub ($value) {
-        SlimBridge::Results::encode_by_own_type( builtin::is_bool($value) ? 0 + $value : $value );
+        SlimBridge::Results::encode_by_own_type( is_bool($value) ? 0 + $value : $value );
     };
     return { SlimBridge::Types->simple($name)->%*, is_text => 1, encode => $show };
 }
@@ -55,7 +54,7 @@ sub _show_char ($code) {
 sub _read_date ($iso) {
     my ( $year, $month, $day ) = split /-/, $iso;
     SlimBridge::Modules::load('Time::Local');
-    return 1000 * Time::Local::timelocal_modern( 0, 0, 0, $day, $month - 1, $year );
+    return 1000 * Time::Local::timelocal( 0, 0, 0, $day, $month - 1, $year );
 }
 
 sub _show_date ($milliseconds) {

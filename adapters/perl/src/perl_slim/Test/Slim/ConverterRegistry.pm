@@ -1,7 +1,7 @@
 package Test::Slim::ConverterRegistry;
 
 # The same module under its older name.
-use v5.36;
+use SlimBridge::Prelude;
 no warnings 'once';
 
 use Test::FitNesse::Slim::ConverterRegistry;

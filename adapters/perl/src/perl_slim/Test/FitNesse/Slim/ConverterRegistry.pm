@@ -1,7 +1,7 @@
 package Test::FitNesse::Slim::ConverterRegistry;
 
 # The names of that module which fixtures use, over our own converters.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Modules;
 
