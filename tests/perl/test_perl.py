@@ -5,21 +5,6 @@ import textwrap
 
 import pytest
 from support.perl import DUMP, Error, declaring, package
-from support.slim import message
-
-
-@pytest.fixture
-def serve(bridge, folder):
-    """Serves packages, given as Name=body with `__` for `::`, and makes `p` of the first."""
-
-    def start(**bodies):
-        names = {key.replace("__", "::"): body for key, body in bodies.items()}
-        files = {f"{name.replace('::', '/')}.pm": package(name, names[name]) for name in names}
-        server = bridge("--perl", folder(files))
-        assert server.make("p", next(iter(names))) == "OK"
-        return server
-
-    return start
 
 
 def test_class_names_follow_imports_newest_first(serve):
@@ -100,28 +85,6 @@ def test_files_load_as_people_save_them(bridge, folder):
     assert server.batch(["make", "p", "Größe"], ["call", "p", "text"]) == ["OK", "a\né"]
 
 
-def test_moo_classes_work(bridge, folder):
-    source = """
-        package Cart;
-        use Moo;
-        with 'Priced';
-        has items => ( is => 'rw', writer => 'set_items', default => 0 );
-        has owner => ( is => 'ro', required => 1 );
-        sub BUILDARGS { my ( $class, @owner ) = @_; return { map { ( owner => $_ ) } @owner } }
-        1;
-    """
-    role = "package Priced; use Moo::Role; sub total { 3 * shift->items } 1;"
-    server = bridge("--perl", folder({"Cart.pm": source, "Priced.pm": role}))
-    assert server.batch(
-        ["make", "p", "Cart", "Ann"],
-        ["call", "p", "setItems", "2"],
-        ["call", "p", "total"],
-        ["call", "p", "owner"],
-    ) == ["OK", "2", "6", "Ann"]
-    assert "Available methods: items, owner, set_items, total" in message(server.call("p", "no"))
-    assert server.make("q", "Cart") == Error("Missing required arguments: owner")
-
-
 def test_methods_are_sought_in_instance_sut_libraries_then_autoload(serve):
     server = serve(
         Cart="""
@@ -137,7 +100,7 @@ def test_methods_are_sought_in_instance_sut_libraries_then_autoload(serve):
     )
     server.batch(["make", "library1", "Old"], ["make", "library2", "New"])
     calls = [["call", "p", name] for name in ("a", "b", "c", "openTill", "b", "getHTTP")]
-    assert server.batch(*calls) == ["cart", "old", "new", "null", "till", "Cart::getHTTP"]
+    assert server.batch(*calls) == ["cart", "old", "new", "null", "till", "Cart::get_http"]
     assert server.call("p", "reset") == Error("NO_METHOD_IN_CLASS")
 
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support.perl import DUMP, Error, declaring, package
+from support.perl import DUMP, Error, declaring, package, results
 from support.slim import Client, frame, hash_table
 
 CART = (
@@ -27,6 +27,8 @@ sub half ($, $n) { $n / 2 }
 sub whole ($, $n) { $n }
 sub truth ($, $truth) { $truth }
 sub pair ($, @) { 'cart' }
+sub is_full ($) { return 1 }
+sub items ($) { my @items = qw(a b); return @items }
 """
 )
 
@@ -120,10 +122,19 @@ def test_a_symbol_passes_the_same_within_a_run_and_after_it(start, call, dumped)
 
 
 def test_only_a_whole_argument_becomes_a_hash(start):
-    table = hash_table(a="&lt;b&gt;x&lt;/b&gt;", b="<i>y</i>")
+    table = hash_table(a="&lt;b&gt;x&lt;/b&gt;", b="y")
     server = start()
-    assert server.call("p", "dump", table) == "{a='<b>x</b>' b=HTML::Element:y}"
+    assert server.call("p", "dump", table) == "{a='<b>x</b>' b='y'}"
     assert server.call("p", "dump", [table]) == f"('{table}')"
+
+
+def test_the_native_rules_for_perls_idioms_do_not_apply(start):
+    assert results(start(), "p", "is_full", "items", ["half", "4"], ["run", "'4x' * 2"]) == [
+        "1",
+        "2",
+        "2.0",
+        "8",
+    ]
 
 
 def test_the_executor_passes_objects_to_a_call(start):

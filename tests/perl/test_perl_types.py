@@ -133,6 +133,12 @@ NESTED = "my $x = 1; $x = [$x] for 1 .. {}; $x"
         ("boolean", "undef", "false"),
         ("Boolean", "undef", "null"),
         ("int", "1 == 0", "0"),
+        ("BigDecimal", "0.0000001", "0.0000001"),
+        ("BigDecimal", "'0E-8'", "0.00000000"),
+        ("BigDecimal", "'1.10'", "1.10"),
+        ("BigDecimal", "'tea'", "tea"),
+        ("Set<BigDecimal>", "[ 10, '9.5', 10 ]", "[9.5, 10]"),
+        ("", "[ \\1, \\0 ]", "[true, false]"),
         ("double", "3", "3.0"),
         ("double", "'1e10'", "1.0E10"),
         ("double", "'tea'", "tea"),
@@ -203,6 +209,7 @@ def test_a_symbol_that_does_not_fit_is_converted(server, returned, code, declare
         ("+{ b => 1 == 1, a => '[a, b]' }", [[["a", "[a, b]"], ["b", "true"]]]),
         ("( { a => 1 }, { a => [2, 3] } )", [[["a", "1"]], [["a", "[2, 3]"]]]),
         ("[ [ [ b => undef ], [ a => 0.5 ] ] ]", [[["b", "null"], ["a", "0.5"]]]),
+        ("[ [ b => 1 ], [ a => 2 ] ]", [[["b", "1"], ["a", "2"]]]),
         ("()", []),
         ("[]", []),
         ("'text'", "text"),
@@ -218,6 +225,7 @@ def test_queries_are_called_in_list_context(server, code, rows):
 def test_do_table_may_give_rows_or_an_array_of_them(server, code):
     server.call("p", "prepare", code)
     assert server.call("p", "doTable", [["a"], ["b"]]) == [["pass"], ["pass"]]
+    assert server.call("p", "doTable", [["a"]]) == [["pass"]]
 
 
 def test_arguments_and_maps_may_nest_up_to_the_limit(server):

@@ -4,7 +4,10 @@ import textwrap
 
 from support.slim import message
 
-PRAGMAS = "use v5.26; use warnings; use experimental 'signatures'; use utf8;"
+PRAGMAS = (
+    "use v5.26; use warnings; use utf8;"
+    " use feature 'signatures'; no warnings 'experimental::signatures';"
+)
 NEW = "sub new ($class, @arguments) { return bless { arguments => \\@arguments }, $class }\n"
 
 # Shows an argument's structure, and whether each scalar is text, a number or a boolean.
@@ -37,6 +40,20 @@ def declaring(**signatures):
 
     entries = ", ".join(entry(name, *signature) for name, signature in signatures.items())
     return f"sub slim_method_signature ($, $name) {{ return {{ {entries} }}->{{$name}} }}\n"
+
+
+def query(server, instance, *headers):
+    """The rows of a query table with those headers, as dicts, or else the error."""
+    rows = server.batch(["call", instance, "table", [list(headers)]], ["call", instance, "query"])[
+        1
+    ]
+    return [dict(row) for row in rows] if isinstance(rows, list) else rows
+
+
+def results(server, instance, *calls):
+    """Of calls such as "total" or ["add", "tea"], in one batch."""
+    words = ([call] if isinstance(call, str) else call for call in calls)
+    return server.batch(*(["call", instance, *call] for call in words))
 
 
 class Error:

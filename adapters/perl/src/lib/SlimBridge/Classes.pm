@@ -59,10 +59,19 @@ sub _require ( $path, $file ) {
         ( stat $path )[ 0, 1 ];
     my $error = SlimBridge::Guard::attempt( sub { require( $is_taken ? $path : $file ) } );
 
+    # The outcome is remembered, so it must hold the text of any failure that did not end the load.
+    $error = join '', SlimBridge::Guard::take_failures($error) if SlimBridge::Guard::has_failed();
+
     # The next class that needs a broken module then hears the cause as well.
     delete @INC{ grep { !defined $INC{$_} } keys %INC } if defined $error;
     return $error                                       if !defined $error || ref $error;
     return $error =~ s/\A(.+[.]pm did not return a true value)\b.*/$1. End it with the line '1;'./r;
+}
+
+# Whether Perl loaded that file from one of the paths, or for a table's class.
+sub is_fixture_file ($path) {
+    return $outcome_of{$path}
+        || grep { index( $path, "$_/" ) == 0 && $INC{ substr $path, 1 + length } } @paths;
 }
 
 sub is_defined ($package) {

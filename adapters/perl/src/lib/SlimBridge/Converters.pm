@@ -17,18 +17,19 @@ sub add_converter ( $self, $type, $converter ) {
         && !UNIVERSAL::can( $converter, 'to_string' );
     $converter->set_registry($self) if $converter->can('set_registry');
     $SlimBridge::Session::CONVERTERS{ SlimBridge::Types::canonical($type) } = $converter;
-    %SlimBridge::Session::SIGNATURES = ();
+    SlimBridge::Session::forget_signatures();
     return;
 }
 
 sub remove_converter ( $self, $type ) {
     delete $SlimBridge::Session::CONVERTERS{ SlimBridge::Types::canonical($type) };
-    %SlimBridge::Session::SIGNATURES = ();
+    SlimBridge::Session::forget_signatures();
     return;
 }
 
 sub reset_converters ($self) {
-    %SlimBridge::Session::CONVERTERS = %SlimBridge::Session::SIGNATURES = ();
+    %SlimBridge::Session::CONVERTERS = ();
+    SlimBridge::Session::forget_signatures();
     return;
 }
 

@@ -3,22 +3,18 @@ package SlimBridge::Describe;
 # What fixtures there are and what they offer, for error messages and `slim-bridge inspect`.
 use SlimBridge::Prelude;
 
+use SlimBridge::Accessors;
 use SlimBridge::Classes;
 use SlimBridge::Failure;
 use SlimBridge::Guard;
 use SlimBridge::Lookup;
+use SlimBridge::Members;
 use SlimBridge::Modules;
 use SlimBridge::Session;
 use SlimBridge::Subs;
 
-SlimBridge::Modules::load('mro');
-
 # A path may be a whole home folder, and near names are not worth a long wait.
 my $MAX_ENTRIES_FOR_NEARBY = 5_000;
-
-# Subs that Perl, Moo or slim-bridge call, and that no table would.
-my $IS_MACHINERY = qr/\A(?:_|[A-Z_]+\z|slim_\w+_(?:signature|types)\z
-    |(?:new|import|unimport|meta|does|set_statement_executor)\z)/x;
 
 # Near names are spelt as a table needs them: FitNesse drops `::`.
 sub place ( $kind, $target ) {
@@ -79,25 +75,22 @@ sub _package_of ($file) {
 
 sub _class ( $invocant, $docs = {} ) {
     my $class   = ref $invocant || $invocant;
-    my @lineage = mro::get_linear_isa($class)->@*;
-    my %is_own  = map { $_ => 1 } @lineage;
-    my %names   = map { $_ => 1 } map { SlimBridge::Classes::symbol_names($_) } @lineage;
-
-    # A function that was imported is no method, but one that a role brought is.
-    my @methods = grep {
-        my $code = !/$IS_MACHINERY/ && UNIVERSAL::can( $class, $_ );
-        my $home = $code            && SlimBridge::Subs::home_package($code);
-        $home
-            && $home ne 'UNIVERSAL'
-            && ( $is_own{$home} || $class->DOES($home) || $home =~ /\AClass::XSAccessor/ );
-    } sort keys %names;
+    my @names   = SlimBridge::Members::methods($class);
+    my @methods = map { _method( $invocant, $_, $docs->{"${class}::$_"} ) } @names;
+    if ( $SlimBridge::Session::RULES->{knows_idioms} ) {
+        my @setters = map {"set_$_"}
+            grep { !/\Aset(?![a-z])/ && SlimBridge::Accessors::can_set( $invocant, $_ ) } @names;
+        push @methods,
+            map { { name => $_, arity => [ 1, 1 ], parameters => [ [ substr( $_, 4 ), undef ] ] } }
+            SlimBridge::Members::without_namesakes( \@names, @setters );
+    }
     return {
         name        => $class,
         doc         => $docs->{$class},
         constructor => $class->can('new')
         ? _method( $class, 'new', $docs->{"${class}::new"} )
         : undef,
-        methods => [ map { _method( $invocant, $_, $docs->{"${class}::$_"} ) } @methods ],
+        methods => [ sort { $a->{name} cmp $b->{name} } @methods ],
     };
 }
 
@@ -142,9 +135,9 @@ sub _docs ($path) {
             $docs{$package} //= $1 if $follows_package;
             next;
         }
-        $docs{ $package = $1 }  //= $comment if $line =~ /\A\s*package\s+([\w:]+)/;
-        $docs{"${package}::$1"} //= $comment if $line =~ /\A\s*sub\s+(\w+)/;
-        $follows_package = $line =~ /\A\s*package\s/ if $line =~ /\S/;
+        $docs{ $package = $1 }  //= $comment if $line =~ /\A\s*(?:package|class)\s+([\w:]+)/;
+        $docs{"${package}::$1"} //= $comment if $line =~ /\A\s*(?:sub|method|has)\s+(\w+)/;
+        $follows_package = $line =~ /\A\s*(?:package|class)\s/ if $line =~ /\S/;
         undef $comment;
     }
     return \%docs;

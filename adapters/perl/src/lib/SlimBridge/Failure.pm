@@ -1,6 +1,6 @@
 package SlimBridge::Failure;
 
-# Turns what a fixture died with into a `raised` reply.
+# Turns what a fixture died with into a `raised` reply, or for the purpose `clean-up` into its like.
 use SlimBridge::Prelude qw(blessed refaddr reftype);
 
 use SlimBridge::Channel;
@@ -12,6 +12,9 @@ my $ADAPTER  = __FILE__ =~ s{lib/SlimBridge/Failure[.]pm\z}{}r;
 my $OWN_FILE = qr{\Q$ADAPTER\E(?:lib/\S+[.]pm|\w+[.]pl)};
 my $STOP     = qr/StopTest|StopSuite|IgnoreScriptTest|IgnoreAllTests/;
 
+# Levels of data to show, in an exception that is data.
+my $MAX_DEPTH = 2;
+
 # Characters of a message or trace. The front end shows no more than this either.
 my $MAX_TEXT = 20_000;
 $MAX_TEXT = $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4
@@ -19,6 +22,9 @@ $MAX_TEXT = $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4
 
 # Gives the frame, and whether it is a stop.
 sub reply ( $id, $error, $purpose = 'value', $method = undef ) {
+    my $failures = '';
+    ( $failures, $error ) = SlimBridge::Guard::take_failures($error)
+        if defined $SlimBridge::Guard::FAILURES;
     my ( $trace, $location ) = _trace($error);
 
     # An interrupt cuts a final `sleep` short, but Perl runs the handler only after the return.
@@ -43,6 +49,13 @@ sub reply ( $id, $error, $purpose = 'value', $method = undef ) {
     {
         ( $type, $message ) = ( ref $error, 'The exception failed to give its text.' );
     }
+    if ( length $failures ) {
+
+        # Either may be bytes, which joining would take for Latin-1.
+        utf8::is_utf8($_) || utf8::decode($_) for $failures, $message;
+        $message = $failures . $message;
+    }
+    my $name   = $purpose eq 'clean-up' ? 'clean_up_failed' : 'raised';
     my %raised = (
         id       => $id,
         type     => $type,
@@ -51,10 +64,13 @@ sub reply ( $id, $error, $purpose = 'value', $method = undef ) {
         location => $location,
         stop     => $stop,
     );
-    return ( pack( 'N/a*', $SlimBridge::Channel::PACKER->pack( { raised => \%raised } ) ), $stop );
+    return ( pack( 'N/a*', $SlimBridge::Channel::PACKER->pack( { $name => \%raised } ) ), $stop );
 }
 
-sub summary ($error) { return _without_our_frames( ref $error ? text_of($error) : $error ) }
+sub summary ($error) {
+    ( my $failures, $error ) = SlimBridge::Guard::take_failures($error);
+    return _without_our_frames( $failures . ( ref $error ? text_of($error) : $error ) );
+}
 
 # The type, the message and, for a stop, the class names from which the front end tells its kind.
 sub explain ($error) {
@@ -70,24 +86,34 @@ sub explain ($error) {
 
 # The best text that a reference has to offer, which `HASH(0x…)` is not.
 sub text_of ($error) {
+
+    # Moose's text has a whole stack trace.
+    return '' . $error->message if blessed($error) && $error->isa('Moose::Exception');
     my $text = "$error";
     return $text if $text ne overload::StrVal($error);
     for my $name ( blessed($error) ? qw(as_string to_string message) : () ) {
         return '' . ( $error->$name // '' ) if $error->can($name);
     }
-    my $kind = reftype($error);
-    return join ', ', map { $_ // 'undef' } @$error if $kind eq 'ARRAY';
-    return '' . ( $$error // '' ) if $kind eq 'SCALAR';
-    return $text                  if $kind ne 'HASH';
-    return "$error->{message}"    if exists $error->{message} && defined $error->{message};
-    return join ', ', map { "$_ => " . ( $error->{$_} // 'undef' ) } sort keys %$error;
+    return '' . ( $$error // '' ) if reftype($error) eq 'SCALAR';
+    return _contents( $error, $MAX_DEPTH ) // $text;
+}
+
+sub _contents ( $data, $depth ) {
+    return join ', ', map { _item( $_, $depth ) } @$data if reftype($data) eq 'ARRAY';
+    return if reftype($data) ne 'HASH';
+    return join ', ', map { "$_ => " . _item( $data->{$_}, $depth ) } sort keys %$data;
+}
+
+sub _item ( $item, $depth ) {
+    my $brackets = $depth && { ARRAY => '[%s]', HASH => '{%s}' }->{ ref $item };
+    return $brackets ? sprintf $brackets, _contents( $item, $depth - 1 ) : $item // 'undef';
 }
 
 # Takes out the places in the adapter that `require`, `croak` and `confess` have put in.
 sub _without_our_frames ($message) {
     if ( index( $message, $ADAPTER ) >= 0 ) {
         $message =~ s/^(?:\t.* called|Compilation failed in require) at $OWN_FILE line .*\n?//mg;
-        $message =~ s/ at $OWN_FILE line \d+(?:, <\S*> \w+ \d+)?[.]//g;
+        $message =~ s/ at $OWN_FILE line \d+(?:, <\S*> \w+ \d+)?[.]?//g;
     }
 
     # Perl adds a file's name as bytes, even to a message of characters.

@@ -21,6 +21,14 @@ our $POSTPONED_INTERRUPT;
 # Why the running call has failed, even if the fixture's own `eval` hid that.
 our $ABANDONED;
 
+# What has failed in the running call without ending it, such as tests.
+our $FAILURES;
+
+# True while fixtures are being destroyed.
+our $IS_CLEANING_UP;
+
+my $HAS_FAILURES = "The call went on after a failure.\n";
+
 # The latest exception (its address or text), then a [file, line, sub] for each of its callers.
 our @LAST_DIE;
 
@@ -68,10 +76,28 @@ sub attempt ($code) {
 
 # The reason why a call did not finish, given what it died with.
 sub error ($exception) {
+    undef $ABANDONED if defined $exception && ( $ABANDONED // '' ) eq $HAS_FAILURES;
     my $error = $ABANDONED // $exception
         // "The fixture used 'last' or 'next' outside a loop. To leave a sub, use 'return'.\n";
     undef $ABANDONED;
     return $error;
+}
+
+# Lets the running call go on, and makes it an exception with that text when it ends.
+sub fail_call ($text) {
+    return if !$IN_FIXTURE || $$ != $PID;
+    $ABANDONED //= $HAS_FAILURES;
+    $FAILURES .= $text;
+    return;
+}
+
+sub has_failed () { return defined $FAILURES }
+
+# Gives the text of those failures, and the call's error unless they are all there is to it.
+sub take_failures ($error) {
+    my $failures = $FAILURES // return ( '', $error );
+    undef $FAILURES;
+    return ( $failures, !ref $error && $error eq $HAS_FAILURES ? '' : $error );
 }
 
 # A forked child that comes back from the fixture ends as if the fixture were the whole program.

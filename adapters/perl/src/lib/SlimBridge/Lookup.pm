@@ -14,7 +14,7 @@ my %ARITY_OF;
 
 my %IS_LAST_RESORT = ( object_fallback => 1, sut_fallback => 1 );
 
-# Gives the invocant, the method (a sub, or a name for AUTOLOAD), its name and its declared
+# Gives the invocant, the method (a sub, or a name for AUTOLOAD), its name and its
 # signature; or nothing.
 sub find ( $places, $names, $count ) {
     my $rules = $SlimBridge::Session::RULES;
@@ -29,23 +29,38 @@ sub find ( $places, $names, $count ) {
                 // next;
         }
         my $is_last_resort = $IS_LAST_RESORT{$kind};
-        for my $name ( $kind eq 'new' ? 'new' : $is_last_resort ? () : @$names ) {
+        for my $name (
+              $kind eq 'new'  ? 'new'
+            : $is_last_resort ? _accessor( $invocant, $names, $count )
+            :                   @$names
+            )
+        {
             $method = $invocant->can($name) or next;
             next if %ARITY_OF && _has_other_arity( $method, $count );
-            $signature = declared_signature( $invocant, $name );
+            $signature = signature( $invocant, $method, $name, $count );
             return ( $invocant, $method, $name, $signature )
                 if !$signature || ( $signature->{count} // $count ) == $count;
             return if !$rules->{arity_falls_through};
         }
         next if !( $is_last_resort || $rules->{autoloads_at_once} && $kind ne 'new' );
-        next if !$invocant->can('AUTOLOAD') || $invocant->can( $names->[0] );
-        my $name = $names->[0];
-        $signature = declared_signature( $invocant, $name );
+        my $name = autoloaded_name( $invocant, $is_last_resort ? $names : [ $names->[0] ] ) // next;
+        $signature = signature( $invocant, undef, $name, $count );
         return ( $invocant, $name, $name, $signature )
             if !$signature || ( $signature->{count} // $count ) == $count;
         return if !$rules->{arity_falls_through};
     }
     return;
+}
+
+sub _accessor ( $invocant, $names, $count ) {
+    return if $count != 1 || $names->[0] !~ /\Aset/;
+    return SlimBridge::Modules::load('SlimBridge::Accessors')->for_setter( $invocant, $names );
+}
+
+# The name to give to AUTOLOAD, in snake case if that is among the spellings.
+sub autoloaded_name ( $invocant, $names ) {
+    return if !$invocant->can('AUTOLOAD') || grep { $invocant->can($_) } @$names;
+    return ( grep { !/[[:upper:] ]/ } @$names )[0] // $names->[0];
 }
 
 # For a method that was not found: the [object, name] of each sub that would change that, and the
@@ -100,13 +115,20 @@ sub _system_under_test ($handle) {
         : undef;
 }
 
-sub declared_signature ( $invocant, $name ) {
+# False if the method has no types. `$method` is undef for one that AUTOLOAD answers.
+sub signature ( $invocant, $method, $name, $count ) {
     my $is_constructor = $name eq 'new' && !ref $invocant;
     my $declare
-        = $invocant->can( $is_constructor ? 'slim_constructor_signature' : 'slim_method_signature' )
-        or return;
-    my $declared = $invocant->$declare( $is_constructor ? () : "$name" ) or return;
-    return SlimBridge::Signatures::compile( ref $invocant || $invocant, $declared );
+        = $invocant->can(
+        $is_constructor ? 'slim_constructor_signature' : 'slim_method_signature' );
+    my $signature = $declare && $invocant->$declare( $is_constructor ? () : "$name" );
+    $signature &&= SlimBridge::Signatures::compile( ref $invocant || $invocant, $signature );
+    return $signature
+        if $is_constructor
+        || !$method
+        || $signature && $signature->{returns}
+        || $SlimBridge::Session::UNTYPED{ refaddr($method) };
+    return SlimBridge::Signatures::with_inferred( $signature, $invocant, $method, $name, $count );
 }
 
 sub _has_other_arity ( $method, $count ) {

@@ -23,6 +23,7 @@ sub new ($class) {
         autoloads_at_once   => 1,
         arity_falls_through => 0,
         wants_list          => {},
+        knows_idioms        => 0,
         trims_text          => 1,
     );
     return $self;
@@ -38,6 +39,8 @@ sub paths   ($self)             { return split /:/, $ENV{PERL5LIB} // '' }
 
 sub types    ($self) { return SlimBridge::Modules::load('SlimBridge::PerlSlim::Types') }
 sub executor ($self) { return SlimBridge::Modules::load('SlimBridge::PerlSlim::Executor')->new }
+
+sub inferred_types ( $self, @method ) {return}
 
 # A cell of a hash table that holds markup.
 sub markup ( $self, $html ) {

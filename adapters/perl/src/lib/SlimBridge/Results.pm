@@ -15,6 +15,9 @@ my $IS_OLD_PERL = $] < 5.036;
 my $UNMEASURED_BYTES = 8 * 1024 * 1024;
 my $ITEM_BYTES       = 8;
 
+# An array in all but name.
+my $COLLECTION = 'Mojo::Collection';
+
 my ( $TRUE, $FALSE ) = ( Data::MessagePack::true(), Data::MessagePack::false() );
 
 # The result that is being encoded, and how much more of it may pass before it is measured.
@@ -51,6 +54,7 @@ sub converter_for ($value) {
 
 sub _encode ( $value, $depth, $is_in_hash ) {
     my $kind = ref $value;
+    $kind = 'ARRAY' if $kind eq $COLLECTION && $SlimBridge::Session::RULES->{knows_idioms};
     if ( $kind ne 'ARRAY' && $kind ne 'HASH' ) {
         _measure_root() if ( $BYTES_LEFT -= $kind ? 0 : length $value // 0 ) <= 0;
         return defined $value ? "$value" : undef if !$kind && !is_bool($value);
@@ -120,6 +124,7 @@ sub check_limits ($value) {
 # The least bytes that the value takes, and its height. Each container is visited once.
 sub _measure ( $value, $depth, $known ) {
     my $kind = ref $value;
+    $kind = 'ARRAY' if $kind eq $COLLECTION && $SlimBridge::Session::RULES->{knows_idioms};
     return ( 1 + ( $kind ? 0 : length $value // 0 ), 0 ) if $kind ne 'ARRAY' && $kind ne 'HASH';
     my $address = refaddr($value);
     die "The result is cyclic: it contains itself.\n"

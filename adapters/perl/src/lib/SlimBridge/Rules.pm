@@ -5,7 +5,6 @@ use SlimBridge::Prelude qw(blessed created_as_number is_bool);
 
 use SlimBridge::Classes;
 use SlimBridge::Modules;
-use SlimBridge::Session;
 
 sub new ($class) {
     return bless {
@@ -24,6 +23,9 @@ sub new ($class) {
 
         # The purposes whose methods are called in list context.
         wants_list => { query => 1, table => 1 },
+
+        # Whether failed tests, promises, Moose's constructors and the like get any special care.
+        knows_idioms => 1,
 
         # Whether `result` must see text that ends in white space.
         trims_text => 0,
@@ -48,6 +50,12 @@ sub paths ($self) { return SlimBridge::Classes::paths() }
 
 sub types    ($self) { return SlimBridge::Modules::load('SlimBridge::Types') }
 sub executor ($self) { return SlimBridge::Modules::load('SlimBridge::Executor')->new }
+
+# The types of a setter's one argument and of the result, where a method declares none.
+sub inferred_types ( $self, @method ) {
+    SlimBridge::Modules::load('SlimBridge::Inference');
+    return SlimBridge::Inference::types_of(@method);
+}
 
 # The argument that a kept value is for a parameter of that type, or nothing if it does not fit.
 sub fit ( $self, $value, $type ) {
@@ -74,6 +82,10 @@ sub leaf ( $self, $value, $is_in_hash ) {
         return SlimBridge::Results::truth($value)
             if $value->isa('JSON::PP::Boolean') || $value->isa('boolean');
     }
+
+    # JSON's libraries take \1 and \0 for booleans.
+    return SlimBridge::Results::truth($$value)
+        if ref $value eq 'SCALAR' && ( $$value // '' ) =~ /\A[01]\z/;
     return { opaque => "$value" };
 }
 

@@ -2,11 +2,12 @@ package SlimBridge::Run;
 
 # Takes the steps of a run. A sub call costs a tenth of a whole step, so the commonest step, which
 # calls a method of the instance itself and gets text back, is spelled out in `run`.
-use SlimBridge::Prelude qw(blessed is_bool);
+use SlimBridge::Prelude qw(blessed is_bool refaddr);
 no warnings 'uninitialized';
 
 use SlimBridge::Channel;
 use SlimBridge::Guard;
+use SlimBridge::Loaded;
 use SlimBridge::Lookup;
 use SlimBridge::Modules;
 use SlimBridge::Session;
@@ -46,12 +47,12 @@ my $packer   = $SlimBridge::Channel::PACKER;
 $SlimBridge::Guard::CALLING_PACKAGE = __PACKAGE__;
 
 sub run ($run) {
-    SlimBridge::Session::release( $run->{release} ) if $run->{release}->@*;
     my ( $lookups, $steps ) = $run->@{qw(lookups steps)};
     local $SlimBridge::Session::STEPS     = $steps;
     local $SlimBridge::Channel::MUST_RING = $run->{ring}->$*;
     my $trims      = $SlimBridge::Session::RULES->{trims_text};
     my $bytes_left = $UNCHECKED_BYTES;
+    $bytes_left = _release( $run->{release} ) if $run->{release}->@*;
 
     my ( $step, $lookup, $invocant, $method, $name, $signature, $message );
     while (@$steps) {
@@ -70,6 +71,12 @@ sub run ($run) {
                     && $invocant->can('slim_method_signature')
                     && $invocant->slim_method_signature("$name");
                 $signature &&= SlimBridge::Signatures::compile( ref $invocant, $signature );
+                $signature
+                    = SlimBridge::Signatures::with_inferred( $signature, $invocant, $method, $name,
+                    scalar $step->[ARGUMENTS]->@* )
+                    if $method
+                    && !( $signature && $signature->{returns}
+                    || $SlimBridge::Session::UNTYPED{ refaddr($method) } );
 
                 if ( $lookup->[WATCH_LIST]
                     && SlimBridge::Lookup::is_still_missing( $lookup->[WATCH_LIST] ) )
@@ -77,10 +84,13 @@ sub run ($run) {
                     $missing->{missing} = $step->[ID];
                     $message = $packer->pack($missing);
                 }
-                elsif ( !$method
+                elsif (
+                      !$method
                     || $lookup->[SIGNATURE] != ( $signature && $signature->{id} )
-                    || $signature
-                    && ( $signature->{count} // $step->[ARGUMENTS]->@* ) != $step->[ARGUMENTS]->@* )
+                    || $signature && ( $signature->{gather}
+                        || ( $signature->{count} // $step->[ARGUMENTS]->@* )
+                        != $step->[ARGUMENTS]->@* )
+                    )
                 {
                     $message = _take_step( $step, $lookup, \$method );
                 }
@@ -110,6 +120,7 @@ sub run ($run) {
                         $message = $packer->pack($returned);
                     }
                 }
+                SlimBridge::Loaded::look()        if %INC != $SlimBridge::Loaded::COUNT;
                 die $SlimBridge::Guard::ABANDONED if $SlimBridge::Guard::ABANDONED;
                 SlimBridge::Guard::end_child()    if $$ != $SlimBridge::Guard::PID;
                 $bytes_left = _checkpoint($message)
@@ -130,12 +141,33 @@ sub run ($run) {
     return;
 }
 
+# Drops objects, which runs their destructors. Gives the bytes left until a checkpoint.
+sub _release ($handles) {
+    my $finished = eval {
+
+        # Without warnings, Perl says nothing of an exception in DESTROY.
+        local ( $SlimBridge::Guard::IN_FIXTURE, $SlimBridge::Guard::IS_CLEANING_UP, $^W )
+            = ( 1, 1, 1 );
+        SlimBridge::Session::release($handles);
+        1;
+    };
+    SlimBridge::Guard::end_child() if $$ != $SlimBridge::Guard::PID;
+    return $UNCHECKED_BYTES        if $finished && !$SlimBridge::Guard::ABANDONED;
+    my $error = SlimBridge::Guard::error( $finished ? undef : $@ );
+    SlimBridge::Modules::load('SlimBridge::Failure');
+    my ($frame) = SlimBridge::Failure::reply( 0, $error, 'clean-up' );
+    my $bytes_left = _checkpoint('');
+    SlimBridge::Channel::send_frame($frame);
+    return $bytes_left;
+}
+
 # The object of a lookup's first place, or false if `run` cannot take its steps by itself.
 sub _receiver ($lookup) {
     my ( $kind, $handle ) = $lookup->[PLACES][0]->@*;
     return 0
         if $kind ne 'object'
         || !defined $lookup->[SIGNATURE]
+        || $SlimBridge::Loaded::BYTES_AT
         || $SlimBridge::Session::RULES->{wants_list}{ $lookup->[PURPOSE] };
     my $object = $SlimBridge::Session::OBJECTS{$handle};
     return blessed($object) ? $object : 0;
@@ -165,11 +197,32 @@ sub _take_step ( $step, $lookup, $found ) {
         ? $step->[ARGUMENTS]->@*
         : _arguments( $step->[ARGUMENTS], $lookup->[SIGNATURE], $invocant, $name, $signature );
 
-    return _made( $step, $invocant, $name, scalar $invocant->$method(@arguments) )
-        if $purpose eq 'make';
-    return _returned( $step, $lookup, _rows( $purpose, $invocant->$method(@arguments) ), undef )
-        if $SlimBridge::Session::RULES->{wants_list}{$purpose};
-    return _returned( $step, $lookup, scalar $invocant->$method(@arguments), $signature );
+    SlimBridge::Loaded::look() if %INC != $SlimBridge::Loaded::COUNT;
+    SlimBridge::Encoding->refuse_accents( $SlimBridge::Loaded::BYTES_AT, @arguments )
+        if $SlimBridge::Loaded::BYTES_AT;
+
+    if ( $purpose eq 'make' ) {
+        @arguments
+            = SlimBridge::Modules::load('SlimBridge::Attributes')
+            ->convert_pairs( $invocant, @arguments )
+            if @arguments > 1
+            && !$signature
+            && $name eq 'new'
+            && $invocant->can('BUILDARGS')
+            && $SlimBridge::Session::RULES->{knows_idioms};
+        return _made( $step, $invocant, $name, scalar $invocant->$method(@arguments) );
+    }
+    if ( $SlimBridge::Session::RULES->{wants_list}{$purpose} ) {
+        my $rows = _rows( $purpose, $invocant->$method(@arguments) );
+        my $has_objects
+            = $purpose eq 'query' && ref $rows eq 'ARRAY' && grep { defined blessed($_) } @$rows;
+        return _returned( $step, $lookup, $rows,
+            $has_objects && SlimBridge::Modules::load('SlimBridge::Rows')->signature );
+    }
+    my $gather = $signature && $signature->{gather};
+    my $value
+        = $gather ? $gather->( $invocant->$method(@arguments) ) : $invocant->$method(@arguments);
+    return _returned( $step, $lookup, $value, $signature );
 }
 
 # Loads the real one, which takes this sub's place.
@@ -182,8 +235,17 @@ sub _arguments (@call) {
 
 # What a sub returned in list context. A bare `return` is a query's "no rows", and a table's "null".
 sub _rows ( $purpose, @rows ) {
-    return $rows[0] if @rows == 1 && ref $rows[0] ne 'HASH';
-    return @rows || $purpose eq 'query' ? \@rows : undef;
+    return @rows || $purpose eq 'query' ? \@rows : undef if @rows != 1 || ref $rows[0] eq 'HASH';
+    my $lone = $rows[0];
+    if ( blessed($lone) ) {
+        return _rows( $purpose, $lone->AWAIT_WAIT ) if $lone->can('AWAIT_WAIT');
+        return [ SlimBridge::Modules::load('SlimBridge::Rows')->within($lone) ];
+    }
+
+    # A list of one row is one level shallower than a reference to all rows.
+    my $cell = ref $lone eq 'ARRAY' ? $lone->[0] : return $lone;
+    $cell = ref $cell eq 'ARRAY' ? $cell->[0] : undef if $purpose eq 'query';
+    return defined $cell && !ref $cell ? \@rows : $lone;
 }
 
 sub _made ( $step, $class, $name, $object ) {
@@ -198,6 +260,10 @@ sub _made ( $step, $class, $name, $object ) {
 sub _returned ( $step, $lookup, $value, $signature ) {
     my ( $rules, $type ) = ( $SlimBridge::Session::RULES, $signature && $signature->{returns} );
     my $purpose = $lookup->[PURPOSE];
+
+    # A Mojo::Promise or a Future has not done its work until someone waits for it.
+    $value = $value->AWAIT_WAIT
+        if blessed($value) && $rules->{knows_idioms} && $value->can('AWAIT_WAIT');
 
     # FitNesse discards these, and a setter often returns its data unawares, cycles and all.
     my ( $encoded, $class )

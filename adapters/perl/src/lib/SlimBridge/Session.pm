@@ -12,8 +12,11 @@ our $RULES;
 # Kept objects by handle, and the declared types of those that had one.
 our ( %OBJECTS, %DECLARED_TYPES );
 
-# Custom converters by type name, and the compiled signatures, which depend on them.
-our ( %CONVERTERS, %SIGNATURES );
+# Custom converters by type name.
+our %CONVERTERS;
+
+# The compiled signatures, and by address the subs for which none can be inferred.
+our ( %SIGNATURES, %UNTYPED );
 
 # Serves any message that arrives before an answer.
 our $SERVE;
@@ -28,6 +31,12 @@ sub keep ($object) {
     return 0 + $last_own_handle;
 }
 
+# Signatures depend on the converters.
+sub forget_signatures () {
+    %SIGNATURES = %UNTYPED = ();
+    return;
+}
+
 sub release ($handles) {
     delete @DECLARED_TYPES{@$handles} if %DECLARED_TYPES;
     delete @OBJECTS{@$handles};
@@ -37,8 +46,10 @@ sub release ($handles) {
 # Gives the answer as it arrived. A refusal is an exception.
 sub ask ( $question, $content ) {
     die "Only a fixture that slim-bridge is calling can use the session, "
-        . "and not from a forked child.\n"
-        if !$SlimBridge::Guard::IN_FIXTURE || $$ != $SlimBridge::Guard::PID;
+        . "and not from a forked child or a destructor.\n"
+        if !$SlimBridge::Guard::IN_FIXTURE
+        || $SlimBridge::Guard::IS_CLEANING_UP
+        || $$ != $SlimBridge::Guard::PID;
     my $frame = SlimBridge::Channel::frame( ask => { $question => $content } );
     my ( $name, $response ) = _exchange( $frame, \my $was_interrupted );
     SlimBridge::Guard::interrupt() if $was_interrupted;
@@ -48,7 +59,9 @@ sub ask ( $question, $content ) {
 
 sub _exchange ( $frame, $was_interrupted ) {    ## no critic (RequireFinalReturn)
     local $SlimBridge::Guard::POSTPONED_INTERRUPT = $was_interrupted;
-    local ( $SlimBridge::Guard::IN_FIXTURE, $SlimBridge::Guard::ABANDONED, $@ ) = ();
+    local ( $SlimBridge::Guard::IN_FIXTURE,
+        $SlimBridge::Guard::ABANDONED, $SlimBridge::Guard::FAILURES, $@ )
+        = ();
     @$STEPS = ();
     SlimBridge::Channel::ring();
     SlimBridge::Channel::send_frame($frame);

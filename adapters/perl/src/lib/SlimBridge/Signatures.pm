@@ -1,15 +1,20 @@
 package SlimBridge::Signatures;
 
-# Compiles what `slim_method_signature` and `slim_constructor_signature` return.
-use SlimBridge::Prelude;
+# Compiles the types of a method, declared or inferred. A signature is a hash of
+#   id               the number that the front end knows the parameters' types by
+#   parameters       their types, if known
+#   count            how many arguments there must be, if that is declared
+#   returns          the result's type, if known
+#   converts_result  false if a result that is plain text is shown as it is
+#   gather           if the method is called in list context, a sub that makes one value of the list
+use SlimBridge::Prelude qw(refaddr);
 
 use SlimBridge::Channel;
 use SlimBridge::Session;
 
 my %id_of;
 
-# Gives `id`, `count` and `parameters` (the last two only if declared), `returns`, and
-# `converts_result`, which is false if a result that is plain text is shown as it is.
+# For what `slim_method_signature` or `slim_constructor_signature` returned.
 sub compile ( $class, $declared ) {
     no warnings 'uninitialized';
     _reject($class) if ref $declared ne 'HASH';
@@ -27,18 +32,45 @@ sub _compile ( $class, $declared ) {
     my $enums = $class->can('slim_enum_types') && $class->slim_enum_types || {};
     my $returns
         = defined $declared->{return} ? $types->named( $declared->{return}, $enums ) : undef;
-    my %signature
-        = ( id => 0, returns => $returns, converts_result => $returns && !$returns->{is_text} );
-    my $names = $declared->{parameters} or return \%signature;
+    my $names = $declared->{parameters} or return _signature( undef, undef, $returns );
+    return _signature( [ map { $types->named( $_ // 'Object', $enums ) } @$names ],
+        scalar @$names, $returns );
+}
 
-    my @parameters = map { $types->named( $_ // 'Object', $enums ) } @$names;
-    my $key        = $SlimBridge::Channel::PACKER->pack( [ map { $_->{protocol} } @parameters ] );
-    my $next_id    = 1 + keys %id_of;
+# The declared signature, which may be false, with what can be inferred for a call of `$count`
+# arguments. The entry holds on to the sub, or another could take its address.
+sub with_inferred ( $declared, $invocant, $method, $name, $count ) {
+    my $address = refaddr($method);
+    my $key     = join ' ', $address, $count, $declared ? refaddr($declared) : '';
+    return $SlimBridge::Session::SIGNATURES{$key}[0] if $SlimBridge::Session::SIGNATURES{$key};
+
+    # An object's own `can` may give a new closure each time, which must not keep the object alive.
+    return $declared if $address != ( refaddr( UNIVERSAL::can( $invocant, $name ) ) // 0 );
+    my ( $value, $returns )
+        = $SlimBridge::Session::RULES->inferred_types( $invocant, $method, $name );
+    if ( !$returns ) {
+        $SlimBridge::Session::UNTYPED{$address} = $method;
+        return $declared;
+    }
+    my %given      = $declared ? %$declared : ();
+    my $parameters = $given{parameters} // ( $value && $count == 1 ? [$value] : undef );
+    my $signature  = _signature( $parameters, $given{count}, $returns );
+    $SlimBridge::Session::SIGNATURES{$key} = [ $signature, $method ];
+    return $signature;
+}
+
+sub _signature ( $parameters, $count, $returns ) {
+    my @protocols = map { $_->{protocol} } @{ $parameters // [] };
+    my $next_id   = 1 + keys %id_of;
     return {
-        %signature,
-        id         => @parameters ? $id_of{$key} //= $next_id : 0,
-        count      => scalar @parameters,
-        parameters => \@parameters,
+        id => @protocols
+        ? 0 + ( $id_of{ $SlimBridge::Channel::PACKER->pack( \@protocols ) } //= $next_id )
+        : 0,
+        parameters      => $parameters,
+        count           => $count,
+        returns         => $returns,
+        converts_result => $returns && !$returns->{is_text},
+        gather          => $returns && $returns->{gather},
     };
 }
 

@@ -58,6 +58,10 @@ sub last_place ($code) {
     return $statement && $statement->file . ':' . $statement->line;
 }
 
-sub home_package ($code) { return B::svref_2object($code)->GV->STASH->NAME }
+# The package and the name that the sub was defined under.
+sub full_name ($code) {
+    my $glob = B::svref_2object($code)->GV;
+    return ( $glob->STASH->isa('B::HV') ? $glob->STASH->NAME : '', $glob->NAME );
+}
 
 1;

@@ -6,6 +6,7 @@ package SlimBridge::Types;
 #   encode    a sub that gives the protocol value for such a result
 #   is_text   whether `encode` leaves plain text and undef as they are
 #   is_custom whether a fixture's converter does the work
+#   gather    if such a method is called in list context, a sub that makes one value of the list
 use SlimBridge::Prelude qw(blessed created_as_number created_as_string is_bool);
 
 use SlimBridge::Arguments;
@@ -35,8 +36,55 @@ sub named ( $types, $name, $enums = {} ) {
         = $converted
         ? $types->converted($converted)
         : $types->built_in( $base, $enums, map { $types->named( $_, $enums ) } @parts );
-    return $type if !$types->is_slim_list($name);
-    return { %$type, is_text => 0, encode => \&SlimBridge::Results::slim_list };
+    $type = { %$type, is_text => 0, encode => \&SlimBridge::Results::slim_list }
+        if $types->is_slim_list($name);
+    my $gather = $types->gatherer( $base, @parts );
+    return $gather ? { %$type, gather => $gather } : $type;
+}
+
+# A method that is declared to give a list or a map may return its items, or one reference.
+sub gatherer ( $types, $base, $item = 'Object', @ ) {
+    if ( $base eq 'Map' ) {
+        return sub (@items) { @items == 1 ? $items[0] : _hash(@items) };
+    }
+    return if !_is_sequence($base);
+    my $has_lists = _is_sequence( ( _parse($item) )[0] );
+    return sub (@items) {
+        my $lone = @items == 1 ? $items[0] : return \@items;
+        $lone = $lone->to_array if _is_a( $lone, 'Mojo::Collection' );
+        return $lone   if !defined $lone       || $base eq 'Set' && ref $lone eq 'HASH';
+        return \@items if ref $lone ne 'ARRAY' || $has_lists     && grep { defined && !ref } @$lone;
+        return $lone;
+    };
+}
+
+sub _is_sequence ($base) { return $base eq '[]' || $base eq 'Set' || $IS_LIST{$base} }
+
+sub _hash (@items) {
+    die "The result is an odd number of items, so it is no map.\n" if @items % 2;
+    return {@items};
+}
+
+# The type of a result for what SlimBridge::Inference has found.
+sub inferred ( $types, $kind ) {
+    my $any = $types->simple('Object');
+    state $inferred = {
+        boolean => $types->simple('boolean'),
+        list    => {
+            %$any,
+            gather => sub (@items) { @items == 1 && !defined $items[0] ? undef : \@items }
+        },
+        hash   => { %$any, gather  => sub (@items) { @items == 1 ? $items[0] : _hash(@items) } },
+        answer => { %$any, is_text => 0, encode => \&_answer },
+    };
+    return $inferred->{$kind};
+}
+
+# Perl's usual yes and no are booleans. Any other result is shown as it is.
+sub _answer ($value) {
+    return !ref $value && ( $value // '' ) =~ /\A[01]?\z/
+        ? SlimBridge::Results::truth($value)
+        : SlimBridge::Results::encode_by_own_type($value);
 }
 
 sub canonical ($name) { return $name =~ s/\bjava[.](?:lang|util|math|time)[.]|\s+//gr }
@@ -75,7 +123,7 @@ sub simple ( $types, $name ) {
         int           => _integer( 'int',     9 ),
         long          => _integer( 'long',    18 ),
         BigInteger    => _integer( 'integer', 18 ),
-        BigDecimal    => text_type('decimal'),
+        BigDecimal    => { text_type('decimal')->%*, is_text => 0, encode => \&_decimal },
         char          => text_type('char'),
         LocalDate     => optional( text_type('date') ),
         LocalTime     => optional( text_type('time') ),
@@ -167,6 +215,13 @@ sub _as_integer ($scalar) {
     return length $text <= 18 ? 0 + $text : { integer => $text };
 }
 
+# The front end shows `1e-07` in plain digits, and sorts a set of decimals by size.
+sub _decimal ($value) {
+    my $encoded = SlimBridge::Results::encode_by_own_type($value);
+    my $text    = ref $encoded eq 'HASH' ? $encoded->{opaque} : $encoded;
+    return ( $text // '' ) =~ $NUMBER ? { decimal => $text } : $encoded;
+}
+
 # Arithmetic would make a whole number an integer, which is shown without its `.0`.
 sub _double ($value) {
     my $is_number = created_as_number($value) || defined $value && "$value" =~ $NUMBER;
@@ -240,8 +295,8 @@ sub sequence ( $types, $kind, $item ) {
 sub _distinct (@items) {
     my %seen;
     return grep {
-        my $key = ref eq 'HASH' && $_->{integer} || $_;
-        ref $key                                 || !$seen{ $key // 'null' }++;
+        my $key = ref eq 'HASH' ? $_->{integer} // $_->{decimal} // $_ : $_;
+        ref $key || !$seen{ $key // 'null' }++;
     } @items;
 }
 

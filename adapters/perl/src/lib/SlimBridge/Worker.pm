@@ -9,6 +9,7 @@ use SlimBridge::Guard;
 use SlimBridge::Modules;
 use SlimBridge::Run;
 use SlimBridge::Session;
+use SlimBridge::Warnings;
 
 my $PROTOCOL = 1;
 
@@ -16,6 +17,7 @@ sub main ( $rules, @paths ) {
     SlimBridge::Channel::open_descriptors();
     SlimBridge::Classes::add_paths(@paths);
     SlimBridge::Guard::install();
+    $SIG{__WARN__} //= \&SlimBridge::Warnings::handle if $rules->{knows_idioms};
     $SlimBridge::Session::RULES = $rules;
     $SlimBridge::Session::SERVE = \&_serve;
 

@@ -11,13 +11,17 @@ our @ISA = 'SlimBridge::Types';
 
 sub is_slim_list ( $types, $name ) { return $name eq 'java.util.List' }
 
+# Every method is called in scalar context.
+sub gatherer ( $types, @ ) {return}
+
 sub simple ( $types, $name ) {
     state $own = {
 
         # Even for a String, a table becomes a hash.
         String => SlimBridge::Types->simple('Object'),
         ( map { $_ => _integer_as_text($_) } qw(int long BigInteger) ),
-        boolean => {
+        BigDecimal => SlimBridge::Types::text_type('decimal'),
+        boolean    => {
             _type( boolean => 'text', \&_read_boolean, \&_show_boolean )->%*,
             fit => \&_read_boolean
         },
