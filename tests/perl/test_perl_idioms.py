@@ -56,6 +56,10 @@ METHODS = [
     # Scalar context.
     ("user_count", "return @two", "2", "2"),
     ("heads", "return scalar @two", "2", "2"),
+    ("sliced", "@two[ 1, 0 ]", "[a, b]", "[a, b]"),
+    ("first", "no warnings; @two[0]", "b", "b"),
+    ("kinds", "scalar keys %prices", "1", "1"),
+    ("different", "scalar uniq @two", "2", "2"),
     ("mirrored", 'return reverse "a$x"', "1a", "0a"),
     ("either", "wantarray ? @two : 'scalar'", "scalar", "scalar"),
 ]

@@ -57,7 +57,7 @@ sub finish () {
 
 # Flushes the output, and takes back the signals that a fixture has left without a handler.
 sub restore () {
-    SlimBridge::Output::flush();
+    SlimBridge::Output::flush() if !tied(*STDOUT) || !tied(*STDERR);
     $SIG{USR2} = \&interrupt if !ref $SIG{USR2};
     $SIG{ALRM} = \&_on_alarm if !$SIG{ALRM};
     return;

@@ -44,13 +44,13 @@ sub _result ( $name, $found ) {
     return 'answer' if $kinds{one}  && $has_only->(qw(one false));
     return 'list'   if $kinds{list} && $has_only->('list');
     return 'hash'   if $kinds{hash} && $has_only->('hash');
+    return 'all'    if $kinds{all}  && $has_only->(qw(all list)) && $INC{'DBIx/Class.pm'};
     return;
 }
 
-# DBIx::Class's `all` gives a list.
 sub _of_call ($kind) {
     my ($method) = $kind =~ /\Acall (.*)/ or return $kind;
-    return $method eq 'all' ? 'list' : _words($method) =~ $QUESTION ? 'question' : 'other';
+    return _words($method) =~ $QUESTION ? 'question' : 'other';
 }
 
 1;

@@ -25,8 +25,11 @@ sub find ( $places, $names, $count ) {
             blessed( $invocant = $SlimBridge::Session::OBJECTS{ $place->[1] } ) or next;
         }
         else {
-            $invocant = ( $kind eq 'sut' ? _system_under_test( $place->[1] ) : invocant(@$place) )
-                // next;
+            $invocant = (
+                  $kind eq 'sut' ? _system_under_test( $place->[1] )
+                : $kind eq 'new' ? SlimBridge::Classes::resolve( $place->[1] )
+                :                  invocant(@$place)
+            ) // next;
         }
         my $is_last_resort = $IS_LAST_RESORT{$kind};
         for my $name (

@@ -8,20 +8,22 @@ use SlimBridge::Channel;
 use SlimBridge::Modules;
 use SlimBridge::Session;
 
-my $MAX_DEPTH   = 128;
-my $IS_OLD_PERL = $] < 5.036;
+my $MAX_DEPTH = 128;
 
 # Shared parts let small data stand for a vast result, so one that grows past this is measured.
 my $UNMEASURED_BYTES = 8 * 1024 * 1024;
 my $ITEM_BYTES       = 8;
 
-# An array in all but name.
-my $COLLECTION = 'Mojo::Collection';
-
 my ( $TRUE, $FALSE ) = ( Data::MessagePack::true(), Data::MessagePack::false() );
 
 # The result that is being encoded, and how much more of it may pass before it is measured.
 our ( $ROOT, $BYTES_LEFT );
+
+# A constant, so that a newer Perl compiles no test of it.
+BEGIN {
+    my $is_old = $] < 5.036;
+    *IS_OLD_PERL = sub : prototype() {$is_old}
+}
 
 sub truth ($value) { return $value ? $TRUE : $FALSE }
 
@@ -54,10 +56,10 @@ sub converter_for ($value) {
 
 sub _encode ( $value, $depth, $is_in_hash ) {
     my $kind = ref $value;
-    $kind = 'ARRAY' if $kind eq $COLLECTION && $SlimBridge::Session::RULES->{knows_idioms};
     if ( $kind ne 'ARRAY' && $kind ne 'HASH' ) {
         _measure_root() if ( $BYTES_LEFT -= $kind ? 0 : length $value // 0 ) <= 0;
-        return defined $value ? "$value" : undef if !$kind && !is_bool($value);
+        return defined $value ? "$value" : undef         if !$kind && !is_bool($value);
+        return _encode( [@$value], $depth, $is_in_hash ) if _is_collection($kind);
         return $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
     }
     _measure_root()
@@ -66,7 +68,7 @@ sub _encode ( $value, $depth, $is_in_hash ) {
 
     # Before Perl 5.36, reading a number as text changes it, so only a copy may be read.
     return [ map { _encode( $_, $depth, $is_in_hash ) } @$value ]
-        if $IS_OLD_PERL && $kind eq 'ARRAY';
+        if IS_OLD_PERL && $kind eq 'ARRAY';
 
     # Text, which nearly every item is, costs no call. Nor does a query's [name, value].
     my @items;
@@ -108,6 +110,11 @@ sub _encode ( $value, $depth, $is_in_hash ) {
     return { map => \@items };
 }
 
+# An array in all but name.
+sub _is_collection ($class) {
+    return $class eq 'Mojo::Collection' && $SlimBridge::Session::RULES->{knows_idioms};
+}
+
 # Dies unless the whole result is within the limits.
 sub _measure_root () {
     check_limits($ROOT);
@@ -124,7 +131,7 @@ sub check_limits ($value) {
 # The least bytes that the value takes, and its height. Each container is visited once.
 sub _measure ( $value, $depth, $known ) {
     my $kind = ref $value;
-    $kind = 'ARRAY' if $kind eq $COLLECTION && $SlimBridge::Session::RULES->{knows_idioms};
+    $kind = 'ARRAY' if $kind && $kind ne 'ARRAY' && _is_collection($kind);
     return ( 1 + ( $kind ? 0 : length $value // 0 ), 0 ) if $kind ne 'ARRAY' && $kind ne 'HASH';
     my $address = refaddr($value);
     die "The result is cyclic: it contains itself.\n"

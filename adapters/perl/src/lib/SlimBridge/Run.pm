@@ -61,11 +61,13 @@ sub run ($run) {
             # A stray `next` in a fixture arrives here with the flag still up.
             while ( !$SlimBridge::Guard::IN_FIXTURE && ( $step = shift @$steps ) ) {
                 $SlimBridge::Guard::IN_FIXTURE = 1;
-                $lookup                        = $lookups->[ $step->[LOOKUP] ];
-                $invocant                      = $lookup->[RECEIVER] //= _receiver($lookup);
-                $method                        = ref $invocant
+                $invocant = ( $lookup = $lookups->[ $step->[LOOKUP] ] )->[RECEIVER]
+                    //= _receiver($lookup);
+                $method = ref $invocant
                     && ( $invocant->can( $name = $lookup->[NAMES][0] )
                     || $invocant->can( $name = $lookup->[NAMES][1] // $name ) );
+
+                # As SlimBridge::Lookup::signature.
                 $signature
                     = $method
                     && $invocant->can('slim_method_signature')
@@ -75,8 +77,8 @@ sub run ($run) {
                     = SlimBridge::Signatures::with_inferred( $signature, $invocant, $method, $name,
                     scalar $step->[ARGUMENTS]->@* )
                     if $method
-                    && !( $signature && $signature->{returns}
-                    || $SlimBridge::Session::UNTYPED{ refaddr($method) } );
+                    && !( $signature && $signature->{returns} )
+                    && !$SlimBridge::Session::UNTYPED{ refaddr($method) };
 
                 if ( $lookup->[WATCH_LIST]
                     && SlimBridge::Lookup::is_still_missing( $lookup->[WATCH_LIST] ) )
@@ -120,9 +122,10 @@ sub run ($run) {
                         $message = $packer->pack($returned);
                     }
                 }
-                SlimBridge::Loaded::look()        if %INC != $SlimBridge::Loaded::COUNT;
-                die $SlimBridge::Guard::ABANDONED if $SlimBridge::Guard::ABANDONED;
-                SlimBridge::Guard::end_child()    if $$ != $SlimBridge::Guard::PID;
+                _after_call()
+                    if $SlimBridge::Guard::ABANDONED
+                    || %INC != $SlimBridge::Loaded::COUNT
+                    || $$ != $SlimBridge::Guard::PID;
                 $bytes_left = _checkpoint($message)
                     if ( $bytes_left -= 4 + length $message ) < 0 || !@$steps;
 
@@ -138,6 +141,14 @@ sub run ($run) {
         next if $survived && !$SlimBridge::Guard::IN_FIXTURE;
         $bytes_left = _recover( $step, $lookup, $method, $survived ? undef : $@, $bytes_left );
     }
+    return;
+}
+
+# For a call that has failed without dying, has loaded a module, or has come back in a forked child.
+sub _after_call () {
+    SlimBridge::Loaded::look();
+    die $SlimBridge::Guard::ABANDONED if $SlimBridge::Guard::ABANDONED;
+    SlimBridge::Guard::end_child()    if $$ != $SlimBridge::Guard::PID;
     return;
 }
 
@@ -202,14 +213,8 @@ sub _take_step ( $step, $lookup, $found ) {
         if $SlimBridge::Loaded::BYTES_AT;
 
     if ( $purpose eq 'make' ) {
-        @arguments
-            = SlimBridge::Modules::load('SlimBridge::Attributes')
-            ->convert_pairs( $invocant, @arguments )
-            if @arguments > 1
-            && !$signature
-            && $name eq 'new'
-            && $invocant->can('BUILDARGS')
-            && $SlimBridge::Session::RULES->{knows_idioms};
+        @arguments = _for_attributes( $invocant, @arguments )
+            if @arguments > 1 && !$signature && $name eq 'new';
         return _made( $step, $invocant, $name, scalar $invocant->$method(@arguments) );
     }
     if ( $SlimBridge::Session::RULES->{wants_list}{$purpose} ) {
@@ -231,6 +236,12 @@ sub _arguments (@call) {
     no warnings 'redefine';
     *_arguments = \&SlimBridge::Arguments::for_call;
     return SlimBridge::Arguments::for_call(@call);
+}
+
+# The arguments of a constructor, converted if they name attributes of a Moose or Moo class.
+sub _for_attributes ( $class, @arguments ) {
+    return @arguments if !$SlimBridge::Session::RULES->{knows_idioms} || !$class->can('BUILDARGS');
+    return SlimBridge::Modules::load('SlimBridge::Attributes')->convert_pairs( $class, @arguments );
 }
 
 # What a sub returned in list context. A bare `return` is a query's "no rows", and a table's "null".
@@ -282,7 +293,7 @@ sub _returned ( $step, $lookup, $value, $signature ) {
 sub _checkpoint ($message) {
     SlimBridge::Channel::too_large() if length $message > $SlimBridge::Channel::MAX_MESSAGE_BYTES;
     SlimBridge::Guard::restore();
-    SlimBridge::Channel::ring();
+    SlimBridge::Channel::ring() if $SlimBridge::Channel::MUST_RING;
     return $UNCHECKED_BYTES;
 }
 
@@ -304,6 +315,7 @@ sub _recover ( $step, $lookup, $method, $exception, $bytes_left ) {
         unshift @$steps, $step;
         return $bytes_left;
     }
+    SlimBridge::Loaded::look() if %INC != $SlimBridge::Loaded::COUNT;
     state $loaded = SlimBridge::Modules::load('SlimBridge::Failure');
     my ( $frame, $stop )
         = SlimBridge::Failure::reply( $step->[ID], $error, $lookup->[PURPOSE], $method );

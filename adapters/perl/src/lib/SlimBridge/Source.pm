@@ -11,8 +11,7 @@ SlimBridge::Modules::load('B');
 my %KIND_OF = (
     ( map { $_ => 'test' } qw(not xor defined exists match isa cmpchain_and anywhile) ),
     ( map { ( $_ => 'test', "s$_" => 'test', "i_$_" => 'test' ) } qw(lt gt le ge eq ne) ),
-    ( map { $_ => 'list' } qw(padav rv2av sort mapwhile grepwhile split keys values akeys) ),
-    ( map { $_ => 'list' } qw(aslice hslice flop) ),
+    ( map { $_ => 'list' } qw(padav rv2av sort mapwhile grepwhile split keys values flop) ),
     ( map { $_ => 'hash' } qw(padhv rv2hv kvhslice) ),
     ( map { $_ => 'nothing' } qw(stub nextstate dbstate) ),
     undef => 'undef',
@@ -44,6 +43,7 @@ sub operand ( $sub, $op ) {
 #   one, false, undef, nothing   `1`; `0` or `''`; `undef`; a bare `return`
 #   test                         a comparison, a match, or a call of `is`, `ok`, `any`...
 #   list, hash, count            `@items` or `sort ...`; `%prices`; `scalar @items`
+#   all                          `$results->all`, which in DBIx::Class is a list
 #   call NAME                    the result of another method
 #   other                        anything else
 sub result_kinds ($code) {
@@ -78,15 +78,14 @@ sub _kinds ( $sub, @ops ) {
     my ( $first, @rest ) = my @children = children($op) or return 'other';
     return _kinds( $sub, @children )     if $name =~ /\A(?:null|list|return|scalar)\z/;
     return _kinds( $sub, $children[-1] ) if $name =~ /\A(?:lineseq|scope|leave)\z/;
-    return _call( $sub, @children )           if $name eq 'entersub';
-    return ( 'false', _kinds( $sub, @rest ) ) if $name eq 'and';
+    return _call( $sub, $children[-1], is_scalar($op) ) if $name eq 'entersub';
+    return ( 'false', _kinds( $sub, @rest ) )           if $name eq 'and';
     return map { _kinds( $sub, $_ ) } @rest     if $name eq 'cond_expr';
     return map { _kinds( $sub, $_ ) } @children if $name eq 'or';
 
-    # Of one string, `reverse` gives a string.
-    return 'list'
-        if $name eq 'reverse' && !is_scalar($op) && grep { name_of($_) =~ /av\z|sort/ } @rest;
-    return 'other';
+    # Of one string, `reverse` gives a string, and a slice of one item is meant as that item.
+    my @items = $name eq 'reverse' ? @rest : $name =~ /\A[ah]slice\z/ ? $rest[0] : ();
+    return !is_scalar($op) && grep( { $_ eq 'list' } _kinds( $sub, @items ) ) ? 'list' : 'other';
 }
 
 sub _constant ($constant) {
@@ -100,15 +99,14 @@ sub _constant ($constant) {
     return $value == 1 ? 'one' : $value == 0 ? 'false' : 'other';
 }
 
-sub _call ( $sub, @children ) {
-    my $callee = $children[-1];
+sub _call ( $sub, $callee, $is_scalar ) {
     $callee = ( children($callee) )[-1] while name_of($callee) =~ /\A(?:list|rv2cv)\z/;
     if ( $callee->name eq 'method_named' ) {
         my $name
             = ${ $callee->meth_sv }
             ? $callee->meth_sv
             : ( $sub->PADLIST->ARRAY )[1]->ARRAYelt( $callee->targ );
-        return 'call ' . $name->PV;
+        return $name->PV ne 'all' ? 'call ' . $name->PV : $is_scalar ? 'other' : 'all';
     }
     return 'other' if $callee->name ne 'gv';
     my $glob     = operand( $sub, $callee );
@@ -117,7 +115,7 @@ sub _call ( $sub, @children ) {
     my $name = $function->GV->STASH->NAME . '::' . $function->GV->NAME;
     return        if $name =~ /\A(?:Carp::(?:croak|confess)|SlimBridge::(?:stop|ignore)_\w+)\z/;
     return 'test' if $name =~ /\A(?:Test2?::|List::\w+::(?:any|all|none|notall)\z)/;
-    return $name =~ /\AList::\w+::(?:uniq\w*|shuffle)\z/ ? 'list' : 'other';
+    return !$is_scalar && $name =~ /\AList::\w+::(?:uniq\w*|shuffle)\z/ ? 'list' : 'other';
 }
 
 1;

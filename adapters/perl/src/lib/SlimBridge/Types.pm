@@ -75,6 +75,7 @@ sub inferred ( $types, $kind ) {
             gather => sub (@items) { @items == 1 && !defined $items[0] ? undef : \@items }
         },
         hash   => { %$any, gather  => sub (@items) { @items == 1 ? $items[0] : _hash(@items) } },
+        all    => { %$any, gather  => $types->gatherer('List') },
         answer => { %$any, is_text => 0, encode => \&_answer },
     };
     return $inferred->{$kind};
