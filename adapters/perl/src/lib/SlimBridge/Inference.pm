@@ -5,12 +5,28 @@ package SlimBridge::Inference;
 use SlimBridge::Prelude;
 
 use SlimBridge::Modules;
+use SlimBridge::Session;
 use SlimBridge::Source;
 
 my $QUESTION = qr/\A(?:is|are|was|were|has|have|can|should|must|does|needs)_
     |_(?:is|are|can)_|(?:\A|_)(?:exists|contains|includes)(?:_|\z)/x;
 my $NUMBER
     = qr/(?:\A|_)(?:count|size|length|number|num|many|total|sum|amount|quantity|index|code|status)(?:_|\z)/;
+
+# These two are here because SlimBridge::Types takes 2 ms to load. An `answer` is a boolean if it
+# is Perl's usual yes or no, and is otherwise shown as it is.
+my %TRUTH = (
+    boolean => { encode => \&_truth },
+    answer  => {
+        encode => sub ($value) {
+            !ref $value && ( $value // '' ) =~ /\A[01]?\z/
+                ? _truth($value)
+                : $SlimBridge::Session::RULES->result( $value, undef, 'value', 0 );
+        }
+    },
+);
+
+sub _truth ($value) { return $value ? Data::MessagePack::true() : Data::MessagePack::false() }
 
 # Gives the type of the one argument that a setter takes, and the type of the result; or nothing.
 sub types_of ( $invocant, $method, $name ) {
@@ -20,7 +36,8 @@ sub types_of ( $invocant, $method, $name ) {
         : ();
     return @types if @types;
     my $result = _result( _words($name), SlimBridge::Source::result_kinds($method) ) or return;
-    return ( undef, SlimBridge::Modules::load('SlimBridge::Types')->inferred($result) );
+    return ( undef,
+        $TRUTH{$result} // SlimBridge::Modules::load('SlimBridge::Types')->inferred($result) );
 }
 
 sub has_attributes ($invocant) {

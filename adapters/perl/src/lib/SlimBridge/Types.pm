@@ -65,27 +65,13 @@ sub _hash (@items) {
     return {@items};
 }
 
-# The type of a result for what SlimBridge::Inference has found.
+# The type of a result that SlimBridge::Inference has found to be a `list`, a `hash` or `all` rows.
 sub inferred ( $types, $kind ) {
-    my $any = $types->simple('Object');
-    state $inferred = {
-        boolean => $types->simple('boolean'),
-        list    => {
-            %$any,
-            gather => sub (@items) { @items == 1 && !defined $items[0] ? undef : \@items }
-        },
-        hash   => { %$any, gather  => sub (@items) { @items == 1 ? $items[0] : _hash(@items) } },
-        all    => { %$any, gather  => $types->gatherer('List') },
-        answer => { %$any, is_text => 0, encode => \&_answer },
-    };
-    return $inferred->{$kind};
-}
-
-# Perl's usual yes and no are booleans. Any other result is shown as it is.
-sub _answer ($value) {
-    return !ref $value && ( $value // '' ) =~ /\A[01]?\z/
-        ? SlimBridge::Results::truth($value)
-        : SlimBridge::Results::encode_by_own_type($value);
+    my $gather
+        = $kind eq 'list'
+        ? sub (@items) { @items == 1 && !defined $items[0] ? undef : \@items }
+        : $types->gatherer( $kind eq 'hash'                ? 'Map' : 'List' );
+    return { $types->simple('Object')->%*, gather => $gather };
 }
 
 sub canonical ($name) { return $name =~ s/\bjava[.](?:lang|util|math|time)[.]|\s+//gr }
