@@ -35,6 +35,9 @@ METHODS = [
     ("has_items", "scalar grep { $x } @two", "true", "false"),
     ("contains", "grep { $x } @two", "true", "false"),
     ("is_open", "$x ? 'yes' : 'no'", "yes", "no"),
+    ("labelled", 'return "" if !$x; return 1', "true", "false"),
+    ("fits_in", "return $x * 2 > 1 ? 1 : 0", "true", "false"),
+    ("nested", "my $get = sub { return $x }; $get->() ? 1 : 0", "true", "false"),
     # Numbers stay numbers.
     ("stored", "$x", "1", "0"),
     ("total_is", "$x", "1", "0"),
@@ -71,6 +74,17 @@ def test_an_undeclared_result_is_what_its_source_means(serve, header):
     server = serve(Cart=HELPERS + subs)
     for name, _, *cells in METHODS:
         assert results(server, "p", [name, "1"], [name, "0"]) == cells, name
+
+
+def test_plain_getters_and_setters_load_nothing_to_read_compiled_code(serve):
+    server = serve(
+        Cart="""
+            sub set_price ($self, $price) { $self->{price} = $price; return }
+            sub doubled ($self) { return $self->{price} * 2 }
+            sub loaded ($) { my $path = $INC{'SlimBridge/Source.pm'}; return $path }
+        """
+    )
+    assert results(server, "p", ["setPrice", "2"], "doubled", "loaded") == ["null", "4", "null"]
 
 
 def test_a_declared_result_overrides_the_source_and_declared_parameters_do_not(serve):

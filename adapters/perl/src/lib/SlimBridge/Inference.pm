@@ -5,28 +5,12 @@ package SlimBridge::Inference;
 use SlimBridge::Prelude;
 
 use SlimBridge::Modules;
-use SlimBridge::Session;
-use SlimBridge::Source;
 
-my $QUESTION = qr/\A(?:is|are|was|were|has|have|can|should|must|does|needs)_
-    |_(?:is|are|can)_|(?:\A|_)(?:exists|contains|includes)(?:_|\z)/x;
-my $NUMBER
-    = qr/(?:\A|_)(?:count|size|length|number|num|many|total|sum|amount|quantity|index|code|status)(?:_|\z)/;
+# A `return` of a string, or of variables and arithmetic on them.
+my $SCALAR_RETURN
+    = qr/\breturn \s+ (?="[^"]|\$) (?: "[^"]*" | \$\w+ (?: (?:->)? \{\w+\} )* | [\d\s.+*\/()-] )++ [;}]/x;
 
-# These two are here because SlimBridge::Types takes 2 ms to load. An `answer` is a boolean if it
-# is Perl's usual yes or no, and is otherwise shown as it is.
-my %TRUTH = (
-    boolean => { encode => \&_truth },
-    answer  => {
-        encode => sub ($value) {
-            !ref $value && ( $value // '' ) =~ /\A[01]?\z/
-                ? _truth($value)
-                : $SlimBridge::Session::RULES->result( $value, undef, 'value', 0 );
-        }
-    },
-);
-
-sub _truth ($value) { return $value ? Data::MessagePack::true() : Data::MessagePack::false() }
+my %text_of;
 
 # Gives the type of the one argument that a setter takes, and the type of the result; or nothing.
 sub types_of ( $invocant, $method, $name ) {
@@ -35,39 +19,30 @@ sub types_of ( $invocant, $method, $name ) {
         ? SlimBridge::Modules::load('SlimBridge::Attributes')->types_of( $invocant, $name )
         : ();
     return @types if @types;
-    my $result = _result( _words($name), SlimBridge::Source::result_kinds($method) ) or return;
+    return        if !is_question($name) && _is_plain( ref $invocant || $invocant, $name );
     return ( undef,
-        $TRUTH{$result} // SlimBridge::Modules::load('SlimBridge::Types')->inferred($result) );
+        SlimBridge::Modules::load('SlimBridge::ResultType')->of( $method, $name, \&is_question ) );
 }
 
 sub has_attributes ($invocant) {
     return $invocant->can('BUILDARGS') || $invocant->isa('DBIx::Class::Row');
 }
 
-sub _words ($name) { return lc $name =~ s/(?<=[a-z0-9])(?=[A-Z])/_/gr }
-
-sub _result ( $name, $found ) {
-    my %kinds    = map { ( _of_call($_) => 1 ) } keys %$found;
-    my $has_only = sub (@allowed) {
-        keys %kinds == grep { $kinds{$_} } @allowed, qw(nothing undef);
-    };
-    if ( $name =~ $QUESTION ) {
-        return $has_only->(qw(one false test list hash count)) ? 'boolean' : 'answer';
-    }
-    return if $kinds{other};
-    return $has_only->(qw(one false test question)) ? 'answer' : ()
-        if $kinds{test} || $kinds{question};
-    return          if $name =~ $NUMBER;
-    return 'answer' if $kinds{one}  && $has_only->(qw(one false));
-    return 'list'   if $kinds{list} && $has_only->('list');
-    return 'hash'   if $kinds{hash} && $has_only->('hash');
-    return 'all'    if $kinds{all}  && $has_only->(qw(all list)) && $INC{'DBIx/Class.pm'};
-    return;
+sub is_question ($name) {
+    return
+        lc( $name =~ s/(?<=[a-z0-9])(?=[A-Z])/_/gr )
+        =~ /\A(?:is|are|was|were|has|have|can|should|must|does|needs)_
+        |_(?:is|are|can)_|(?:\A|_)(?:exists|contains|includes)(?:_|\z)/x;
 }
 
-sub _of_call ($kind) {
-    my ($method) = $kind =~ /\Acall (.*)/ or return $kind;
-    return _words($method) =~ $QUESTION ? 'question' : 'other';
+# Whether a glance at the sub's text shows that its result needs no type, as most setters' and
+# getters' does. That spares the 3 ms of loading what reads compiled code.
+sub _is_plain ( $class, $name ) {
+    my $path   = $INC{ SlimBridge::Modules::file_of($class) } // return 0;
+    my @bodies = ( $text_of{$path} //= SlimBridge::Modules::text_of($path) )
+        =~ /\bsub \s+ \Q$name\E \b [^{;]* (\{ (?: [^{}]++ | (?1) )*+ \})/gx;
+    return 0 if @bodies != 1 || $bodies[0] =~ /\b(?:sub|eval)\b|#.*return/;
+    return $bodies[0] =~ $SCALAR_RETURN || $bodies[0] =~ /\A(?:(?!\breturn\b).)*return;?\s*\}\z/s;
 }
 
 1;

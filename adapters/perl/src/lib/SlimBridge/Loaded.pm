@@ -28,9 +28,7 @@ sub look () {
 }
 
 sub _bytes_at ($path) {
-    open my $file, '<:unix', $path or return;
-    sysread $file, my $source, -s $file or return;
-    close $file;
+    my $source = SlimBridge::Modules::text_of($path);
     return if $source !~ /[\x80-\xff]/;
     my $line = SlimBridge::Modules::load('SlimBridge::Encoding')->line_of_bytes( $path, $source );
     return $line && "$path line $line";

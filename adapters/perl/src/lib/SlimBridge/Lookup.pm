@@ -7,7 +7,6 @@ no warnings 'uninitialized';
 use SlimBridge::Classes;
 use SlimBridge::Modules;
 use SlimBridge::Session;
-use SlimBridge::Signatures;
 
 # [sub, least, most] by address, for each sub whose own signature has refused a call.
 my %ARITY_OF;
@@ -66,32 +65,6 @@ sub autoloaded_name ( $invocant, $names ) {
     return ( grep { !/[[:upper:] ]/ } @$names )[0] // $names->[0];
 }
 
-# For a method that was not found: the [object, name] of each sub that would change that, and the
-# objects that a field could give a system under test. False for places of other kinds.
-sub watch_list ( $places, $names ) {
-    my $rules     = $SlimBridge::Session::RULES;
-    my %names_for = (
-        object => [ @$names, $rules->{autoloads_at_once} ? 'AUTOLOAD'                   : () ],
-        sut    => [ $rules->{has_sut_accessors} ? qw(system_under_test systemUnderTest) : () ],
-    );
-    my ( @subs, @hashes );
-    for my $place (@$places) {
-        my ( $kind, $handle ) = @$place;
-        my $watched = $names_for{$kind} or return 0;
-        my $object  = invocant( object => $handle ) // next;
-        push @subs,   map { [ $object, $_ ] } @$watched;
-        push @hashes, $object if $kind eq 'sut' && reftype($object) eq 'HASH';
-    }
-    return [ \@subs, \@hashes ];
-}
-
-# Quicker than `find`, which has the last word if this is false.
-sub is_still_missing ($watched) {
-    return !grep( { $_->[0]->can( $_->[1] ) } $watched->[0]->@* )
-        && !grep { exists $_->{system_under_test} || exists $_->{systemUnderTest} }
-        $watched->[1]->@*;
-}
-
 # The object or class at a place, if there is one.
 sub invocant ( $kind, $target ) {
     return scalar SlimBridge::Classes::resolve($target) if $kind eq 'new' || $kind eq 'static';
@@ -125,13 +98,42 @@ sub signature ( $invocant, $method, $name, $count ) {
         = $invocant->can(
         $is_constructor ? 'slim_constructor_signature' : 'slim_method_signature' );
     my $signature = $declare && $invocant->$declare( $is_constructor ? () : "$name" );
-    $signature &&= SlimBridge::Signatures::compile( ref $invocant || $invocant, $signature );
+    $signature &&= compile( ref $invocant || $invocant, $signature );
     return $signature
         if $is_constructor
         || !$method
         || $signature && $signature->{returns}
         || $SlimBridge::Session::UNTYPED{ refaddr($method) };
-    return SlimBridge::Signatures::with_inferred( $signature, $invocant, $method, $name, $count );
+    return with_inferred( $signature, $invocant, $method, $name, $count );
+}
+
+# The declared signature, which may be false, with what can be inferred for a call of `$count`
+# arguments. The entry holds on to the sub, or another could take its address.
+sub with_inferred ( $declared, $invocant, $method, $name, $count ) {
+    my $address = refaddr($method);
+    my $key     = join ' ', $address, $count, $declared ? refaddr($declared) : '';
+    return $SlimBridge::Session::SIGNATURES{$key}[0] if $SlimBridge::Session::SIGNATURES{$key};
+
+    # An object's own `can` may give a new closure each time, which must not keep the object alive.
+    return $declared if $address != ( refaddr( UNIVERSAL::can( $invocant, $name ) ) // 0 );
+    my ( $value, $returns )
+        = $SlimBridge::Session::RULES->inferred_types( $invocant, $method, $name );
+    if ( !$returns ) {
+        $SlimBridge::Session::UNTYPED{$address} = $method;
+        return $declared;
+    }
+    my $signature = SlimBridge::Modules::load('SlimBridge::Signatures')
+        ->complete( $declared, $count, $value, $returns );
+    $SlimBridge::Session::SIGNATURES{$key} = [ $signature, $method ];
+    return $signature;
+}
+
+# Loads the real one, which takes this sub's place.
+sub compile (@declaration) {
+    SlimBridge::Modules::load('SlimBridge::Signatures');
+    no warnings 'redefine';
+    *compile = \&SlimBridge::Signatures::compile;
+    return SlimBridge::Signatures::compile(@declaration);
 }
 
 sub _has_other_arity ( $method, $count ) {

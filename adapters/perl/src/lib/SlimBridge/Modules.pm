@@ -29,6 +29,14 @@ sub load ($module) {
     };
 }
 
+# The file's bytes, or none if it cannot be read.
+sub text_of ($path) {
+    open my $file, '<:unix', $path or return '';
+    sysread $file, my $text, -s $file;
+    close $file;
+    return $text // '';
+}
+
 sub file_of ($package) {
     utf8::encode( my $file = $package =~ s{::}{/}gr );
     return "$file.pm";

@@ -1,88 +1,33 @@
 package SlimBridge::Rows;
 
-# Turns query rows that are objects into pairs of header and value, reading only the table's columns.
-use SlimBridge::Prelude qw(blessed reftype);
+# Makes one value of what `query` or `do_table` returned in list context.
+use SlimBridge::Prelude qw(blessed);
 
-use SlimBridge::Lookup;
-use SlimBridge::Members;
-use SlimBridge::Results;
-use SlimBridge::Session;
-use SlimBridge::Subs;
+use SlimBridge::Modules;
 
-# The rows of a lone object: a result set, a collection, or itself the only row.
-sub within ( $, $object ) {
-    return $object->all          if $object->isa('DBIx::Class::ResultSet');
-    return $object->to_array->@* if $object->isa('Mojo::Collection');
-    return $object;
+# Gives the rows, and if any is an object, the signature that encodes them.
+sub gather ( $, $purpose, @returned ) {
+    my $rows = _rows( $purpose, @returned );
+    my $has_objects
+        = $purpose eq 'query' && ref $rows eq 'ARRAY' && grep { defined blessed($_) } @$rows;
+    return ( $rows,
+        $has_objects && SlimBridge::Modules::load('SlimBridge::ObjectRows')->signature );
 }
 
-# The signature of a query that has objects among its rows.
-sub signature ($) { return { returns => { encode => \&_encode } } }
-
-sub _encode ($rows) {
-    my @rows = @$rows;
-    my ( %rows_of, %readers_of );
-    push $rows_of{ ref $_ }->@*, $_ for grep { defined blessed($_) } @rows;
-    $readers_of{$_} = [ _readers( $rows_of{$_}->@* ) ] for sort keys %rows_of;
-    return [
-        map {
-            my $row = $_;
-            defined blessed($row)
-                ? [ map { $_->($row) } $readers_of{ ref $row }->@* ]
-                : SlimBridge::Results::encode($row)
-        } @rows
-    ];
-}
-
-# For each column, a sub that gives a row's pair, or nothing if the row lacks that column.
-sub _readers (@rows) {
-    my $sample  = $rows[0];
-    my @methods = grep { !( SlimBridge::Subs::arity( $sample->can($_) ) )[0] }
-        SlimBridge::Members::methods( ref $sample );
-    my %is_field = map { $_ => 1 } grep { !/\A_/ } map { keys _fields($_)->%* } @rows;
-    my @fields   = SlimBridge::Members::without_namesakes( \@methods, sort keys %is_field );
-    my %reader_of
-        = ( ( map { $_ => \&_field_reader } @fields ), map { $_ => \&_method_reader } @methods );
-
-    # With no headers to go by, only what the object stores is safe to read.
-    my $columns = SlimBridge::Session::ask( columns => [ @methods, @fields ] )
-        // [ map { [ $_, [$_] ] } sort keys %is_field ];
-    my @readers;
-    for my $column (@$columns) {
-        my ( $header, $names ) = @$column;
-        if ( my ($name) = grep { $reader_of{$_} } @$names ) {
-            push @readers, $reader_of{$name}->( $header, $name, $sample );
-        }
-        elsif ( defined( $name = SlimBridge::Lookup::autoloaded_name( $sample, $names ) ) ) {
-            push @readers, _method_reader( $header, $name, $sample );
-        }
+# A bare `return` is a query's "no rows", and a table's "null".
+sub _rows ( $purpose, @rows ) {
+    return @rows || $purpose eq 'query' ? \@rows : undef if @rows != 1 || ref $rows[0] eq 'HASH';
+    my $lone = $rows[0];
+    if ( blessed($lone) ) {
+        return _rows( $purpose, $lone->AWAIT_WAIT ) if $lone->can('AWAIT_WAIT');
+        return [ $lone->all ]                       if $lone->isa('DBIx::Class::ResultSet');
+        return $lone->isa('Mojo::Collection') ? $lone->to_array : \@rows;
     }
-    return @readers;
-}
 
-# A DBIx::Class row has columns without accessors if its search selected any.
-sub _fields ($row) {
-    return { $row->get_columns } if $row->isa('DBIx::Class::Row');
-    return reftype($row) eq 'HASH' ? $row : {};
-}
-
-sub _field_reader ( $header, $name, $ ) {
-    return sub ($row) {
-        my $fields = _fields($row);
-        exists $fields->{$name}
-            ? [ $header, SlimBridge::Results::encode_by_own_type( $fields->{$name} ) ]
-            : ();
-    };
-}
-
-sub _method_reader ( $header, $name, $sample ) {
-    my $signature = SlimBridge::Lookup::signature( $sample, $sample->can($name), $name, 0 );
-    my $type      = $signature && $signature->{returns};
-    my $encode    = $type ? $type->{encode} : \&SlimBridge::Results::encode_by_own_type;
-    my $gather    = $type && $type->{gather};
-    return sub ($row) {
-        [ $header, $encode->( $gather ? $gather->( $row->$name ) : scalar $row->$name ) ]
-    };
+    # A list of one row is one level shallower than a reference to all rows.
+    my $cell = ref $lone eq 'ARRAY' ? $lone->[0] : return $lone;
+    $cell = ref $cell eq 'ARRAY' ? $cell->[0] : undef if $purpose eq 'query';
+    return defined $cell && !ref $cell ? \@rows : $lone;
 }
 
 1;

@@ -11,7 +11,6 @@ use SlimBridge::Loaded;
 use SlimBridge::Lookup;
 use SlimBridge::Modules;
 use SlimBridge::Session;
-use SlimBridge::Signatures;
 
 ## no critic (RequireFinalReturn): only a bare value makes a sub a constant
 
@@ -72,16 +71,16 @@ sub run ($run) {
                     = $method
                     && $invocant->can('slim_method_signature')
                     && $invocant->slim_method_signature("$name");
-                $signature &&= SlimBridge::Signatures::compile( ref $invocant, $signature );
+                $signature &&= SlimBridge::Lookup::compile( ref $invocant, $signature );
                 $signature
-                    = SlimBridge::Signatures::with_inferred( $signature, $invocant, $method, $name,
+                    = SlimBridge::Lookup::with_inferred( $signature, $invocant, $method, $name,
                     scalar $step->[ARGUMENTS]->@* )
                     if $method
                     && !( $signature && $signature->{returns} )
                     && !$SlimBridge::Session::UNTYPED{ refaddr($method) };
 
                 if ( $lookup->[WATCH_LIST]
-                    && SlimBridge::Lookup::is_still_missing( $lookup->[WATCH_LIST] ) )
+                    && SlimBridge::WatchList::is_still_missing( $lookup->[WATCH_LIST] ) )
                 {
                     $missing->{missing} = $step->[ID];
                     $message = $packer->pack($missing);
@@ -196,7 +195,8 @@ sub _take_step ( $step, $lookup, $found ) {
         if ( $lookup->[IS_REQUIRED]->$* ) { @$SlimBridge::Session::STEPS = () }
         elsif ( !defined $lookup->[WATCH_LIST] ) { $lookup->[WATCH_LIST] = 0 }
         else {
-            $lookup->[WATCH_LIST] ||= SlimBridge::Lookup::watch_list( $lookup->@[ PLACES, NAMES ] );
+            $lookup->[WATCH_LIST] ||= SlimBridge::Modules::load('SlimBridge::WatchList')
+                ->for_lookup( $lookup->@[ PLACES, NAMES ] );
         }
         $missing->{missing} = $step->[ID];
         return $packer->pack($missing);
@@ -218,11 +218,9 @@ sub _take_step ( $step, $lookup, $found ) {
         return _made( $step, $invocant, $name, scalar $invocant->$method(@arguments) );
     }
     if ( $SlimBridge::Session::RULES->{wants_list}{$purpose} ) {
-        my $rows = _rows( $purpose, $invocant->$method(@arguments) );
-        my $has_objects
-            = $purpose eq 'query' && ref $rows eq 'ARRAY' && grep { defined blessed($_) } @$rows;
-        return _returned( $step, $lookup, $rows,
-            $has_objects && SlimBridge::Modules::load('SlimBridge::Rows')->signature );
+        return _returned( $step, $lookup,
+            SlimBridge::Modules::load('SlimBridge::Rows')
+                ->gather( $purpose, $invocant->$method(@arguments) ) );
     }
     my $gather = $signature && $signature->{gather};
     my $value
@@ -242,21 +240,6 @@ sub _arguments (@call) {
 sub _for_attributes ( $class, @arguments ) {
     return @arguments if !$SlimBridge::Session::RULES->{knows_idioms} || !$class->can('BUILDARGS');
     return SlimBridge::Modules::load('SlimBridge::Attributes')->convert_pairs( $class, @arguments );
-}
-
-# What a sub returned in list context. A bare `return` is a query's "no rows", and a table's "null".
-sub _rows ( $purpose, @rows ) {
-    return @rows || $purpose eq 'query' ? \@rows : undef if @rows != 1 || ref $rows[0] eq 'HASH';
-    my $lone = $rows[0];
-    if ( blessed($lone) ) {
-        return _rows( $purpose, $lone->AWAIT_WAIT ) if $lone->can('AWAIT_WAIT');
-        return [ SlimBridge::Modules::load('SlimBridge::Rows')->within($lone) ];
-    }
-
-    # A list of one row is one level shallower than a reference to all rows.
-    my $cell = ref $lone eq 'ARRAY' ? $lone->[0] : return $lone;
-    $cell = ref $cell eq 'ARRAY' ? $cell->[0] : undef if $purpose eq 'query';
-    return defined $cell && !ref $cell ? \@rows : $lone;
 }
 
 sub _made ( $step, $class, $name, $object ) {

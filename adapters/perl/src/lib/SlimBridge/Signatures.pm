@@ -7,7 +7,7 @@ package SlimBridge::Signatures;
 #   returns          the result's type, if known
 #   converts_result  false if a result that is plain text is shown as it is
 #   gather           if the method is called in list context, a sub that makes one value of the list
-use SlimBridge::Prelude qw(refaddr);
+use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
 use SlimBridge::Session;
@@ -37,26 +37,12 @@ sub _compile ( $class, $declared ) {
         scalar @$names, $returns );
 }
 
-# The declared signature, which may be false, with what can be inferred for a call of `$count`
-# arguments. The entry holds on to the sub, or another could take its address.
-sub with_inferred ( $declared, $invocant, $method, $name, $count ) {
-    my $address = refaddr($method);
-    my $key     = join ' ', $address, $count, $declared ? refaddr($declared) : '';
-    return $SlimBridge::Session::SIGNATURES{$key}[0] if $SlimBridge::Session::SIGNATURES{$key};
-
-    # An object's own `can` may give a new closure each time, which must not keep the object alive.
-    return $declared if $address != ( refaddr( UNIVERSAL::can( $invocant, $name ) ) // 0 );
-    my ( $value, $returns )
-        = $SlimBridge::Session::RULES->inferred_types( $invocant, $method, $name );
-    if ( !$returns ) {
-        $SlimBridge::Session::UNTYPED{$address} = $method;
-        return $declared;
-    }
+# The declared signature, which may be false, completed by the types that were inferred for a call
+# of `$count` arguments.
+sub complete ( $, $declared, $count, $value, $returns ) {
     my %given      = $declared ? %$declared : ();
     my $parameters = $given{parameters} // ( $value && $count == 1 ? [$value] : undef );
-    my $signature  = _signature( $parameters, $given{count}, $returns );
-    $SlimBridge::Session::SIGNATURES{$key} = [ $signature, $method ];
-    return $signature;
+    return _signature( $parameters, $given{count}, $returns );
 }
 
 sub _signature ( $parameters, $count, $returns ) {

@@ -65,7 +65,7 @@ sub _hash (@items) {
     return {@items};
 }
 
-# The type of a result that SlimBridge::Inference has found to be a `list`, a `hash` or `all` rows.
+# The type of a result that SlimBridge::ResultType has found to be a `list`, a `hash` or `all` rows.
 sub inferred ( $types, $kind ) {
     my $gather
         = $kind eq 'list'

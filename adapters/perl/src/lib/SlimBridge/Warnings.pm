@@ -1,14 +1,12 @@
 package SlimBridge::Warnings;
 
-# Logs warnings as Perl would, and fails the call for the two that mean a wrong result.
+# Fails the call for the two warnings that mean a wrong result.
 use SlimBridge::Prelude;
 
 use SlimBridge::Classes;
 use SlimBridge::Guard;
 
-sub handle ( $warning, @ ) {
-    warn $warning;
-    return if ref $warning;
+sub judge ( $, $warning, $file ) {
 
     # All that is left of an exception in DESTROY.
     if ($SlimBridge::Guard::IS_CLEANING_UP) {
@@ -18,7 +16,7 @@ sub handle ( $warning, @ ) {
     # Perl goes on with 1 for `1,000` and 0 for `ten`. A blank is 0 in every language.
     elsif ($warning =~ /\AArgument ".+ isn't numeric/s
         && $warning !~ /\AArgument "" /
-        && SlimBridge::Classes::is_fixture_file( (caller)[1] ) )
+        && SlimBridge::Classes::is_fixture_file($file) )
     {
         SlimBridge::Guard::fail_call(
             $warning . "If that is meant, say no warnings 'numeric' there.\n" );

@@ -9,7 +9,6 @@ use SlimBridge::Guard;
 use SlimBridge::Modules;
 use SlimBridge::Run;
 use SlimBridge::Session;
-use SlimBridge::Warnings;
 
 my $PROTOCOL = 1;
 
@@ -17,7 +16,7 @@ sub main ( $rules, @paths ) {
     SlimBridge::Channel::open_descriptors();
     SlimBridge::Classes::add_paths(@paths);
     SlimBridge::Guard::install();
-    $SIG{__WARN__} //= \&SlimBridge::Warnings::handle if $rules->{knows_idioms};
+    $SIG{__WARN__} //= \&_on_warning if $rules->{knows_idioms};
     $SlimBridge::Session::RULES = $rules;
     $SlimBridge::Session::SERVE = \&_serve;
 
@@ -36,6 +35,12 @@ sub main ( $rules, @paths ) {
     SlimBridge::Guard::finish();
     SlimBridge::Session::release( [ keys %SlimBridge::Session::OBJECTS ] );
     return;
+}
+
+sub _on_warning ( $warning, @ ) {
+    warn $warning;
+    return if ref $warning || $warning !~ /\A(?:Argument "|\t\(in cleanup\))/;
+    return SlimBridge::Modules::load('SlimBridge::Warnings')->judge( $warning, (caller)[1] );
 }
 
 sub _serve ( $name, $content ) {
