@@ -170,7 +170,9 @@ def test_autoload_gets_the_snake_case_name(serve):
 
 
 ROWS = """
-    sub query ($) { Line->new( unit_price => 3, is_gift => 0 ), { name => 'a' }, Line->new, Any->new }
+    sub query ($) {
+        Line->new( unit_price => 3, is_gift => 0 ), { name => 'a' }, Line->new, Any->new;
+    }
     package Line {
         sub new ($class, %fields) { bless \\%fields, $class }
         sub double ($self) { 2 * ( $self->{unit_price} // 0 ) }

@@ -64,7 +64,10 @@ sub _of_moo ($class) {
 }
 
 sub _of_dbix_class ($row) {
-    my $columns = $row->columns_info;
+
+    # A base class for rows has no table.
+    local $@ = undef;
+    my $columns = eval { $row->columns_info } // {};
     return map {
         my $column   = $columns->{$_};
         my $accessor = exists $column->{accessor} ? $column->{accessor} : $_;
