@@ -147,6 +147,20 @@ def test_a_librarys_setter_comes_before_an_accessor(serve):
     assert server.call("p", "setSize", "1") == "library"
 
 
+def test_a_librarys_functions_are_no_methods_but_imported_steps_are(serve):
+    server = serve(
+        Cart="use Test::More; use List::Util 'sum'; use Test::Steps 'pay';",
+        Test__Steps="use Exporter 'import'; our @EXPORT_OK = 'pay'; sub pay ($) { 'paid' }",
+        Helper="sub sum ($) { 'library' }",
+    )
+    server.make("library1", "Helper")
+    assert results(server, "p", "ok", "ok", "sum", "pay") == [
+        *[Error("NO_METHOD_IN_CLASS")] * 2,
+        "library",
+        "paid",
+    ]
+
+
 def test_folded_names_reach_methods_and_accessors(serve):
     server = serve(
         Cart="""
@@ -295,6 +309,8 @@ def test_other_ways_to_test(serve):
         "my $c = Test2::API::context(); $c->ok( 0, 'two', ['why'] ); $c->release": Error("why"),
         "BAIL_OUT 'no database'": Error("no database"),
         "our $TODO; local $TODO = 'later'; is 1, 2; 'excused'": "excused",
+        "pass; done_testing; 'planned'": "planned",
+        "is 7, 8": Error("got: '7'"),
         "diag 'only a remark'; pass; 'fine'": "fine",
     }
     assert results(server, "p", *(["run", code] for code in cells)) == list(cells.values())

@@ -13,6 +13,7 @@ my $SCALAR_RETURN
 my %text_of;
 
 # Gives the type of the one argument that a setter takes, and the type of the result; or nothing.
+# For an imported function that is no method, the latter only says so.
 sub types_of ( $invocant, $method, $name ) {
     my @types
         = has_attributes($invocant)
@@ -20,6 +21,9 @@ sub types_of ( $invocant, $method, $name ) {
         : ();
     return @types if @types;
     return        if !is_question($name) && _is_plain( ref $invocant || $invocant, $name );
+    return ( undef, { is_function => 1 } )
+        if SlimBridge::Modules::load('SlimBridge::Members')
+        ->is_library_function( $invocant, $method );
     return ( undef,
         SlimBridge::Modules::load('SlimBridge::ResultType')->of( $method, $name, \&is_question ) );
 }

@@ -7,8 +7,6 @@ use SlimBridge::Classes;
 use SlimBridge::Modules;
 use SlimBridge::Subs;
 
-SlimBridge::Modules::load('mro');
-
 # Subs that Perl, an object system or slim-bridge calls, and that no table would.
 my $IS_MACHINERY = qr/\A(?:_|slim_\w+_(?:signature|types)\z|(?:new|import|unimport|meta|does
     |set_statement_executor|AUTOLOAD|BUILD|BUILDALL|BUILDARGS|DEMOLISH|DEMOLISHALL|DESTROY|DOES
@@ -18,7 +16,23 @@ my $IS_MACHINERY = qr/\A(?:_|slim_\w+_(?:signature|types)\z|(?:new|import|unimpo
 my $IS_FRAMEWORK = qr/\A(?:UNIVERSAL|Moo(?:se)?::Object|Mojo::Base
     |(?:DBIx::Class|Class::(?:Accessor|C3|Tiny))(?:::.*)?)\z/x;
 
+# Libraries whose functions a class imports for its own use. Called as a method, `ok` would pass.
+my $EXPORTS_FUNCTIONS
+    = qr/\A(?:Test2?::.*|(?:List|Scalar)::\w*Utils?|Carp|POSIX|Moo(?:se)?|Try::Tiny)\z/;
+
+sub is_library_function ( $, $invocant, $code ) {
+    my ( $home, $name ) = SlimBridge::Subs::full_name($code);
+    return
+           $home =~ $EXPORTS_FUNCTIONS
+        && $name ne '__ANON__'
+        && !$invocant->isa($home)
+        && !$invocant->DOES($home)
+        && !SlimBridge::Classes::is_fixture_file( $INC{ SlimBridge::Modules::file_of($home) }
+            // '' );
+}
+
 sub methods ($class) {
+    SlimBridge::Modules::load('mro');
     my @lineage = grep { !/$IS_FRAMEWORK/ } mro::get_linear_isa($class)->@*;
     my %names   = map  { $_ => 1 } map { SlimBridge::Classes::symbol_names($_) } @lineage;
     return grep { !/$IS_MACHINERY/ && _is_method( $class, $_ ) } sort keys %names;

@@ -40,6 +40,9 @@ sub _compile ( $class, $declared ) {
 # The declared signature, which may be false, completed by the types that were inferred for a call
 # of `$count` arguments.
 sub complete ( $, $declared, $count, $value, $returns ) {
+
+    # No call has that many arguments, so the search goes on.
+    return _signature( undef, -1, undef ) if $returns->{is_function};
     my %given      = $declared ? %$declared : ();
     my $parameters = $given{parameters} // ( $value && $count == 1 ? [$value] : undef );
     return _signature( $parameters, $given{count}, $returns );
