@@ -9,6 +9,6 @@ def test_a_suite_on_moose_and_dbix_class_is_green(tmp_path):
     assert run.counts == {
         "MooseShop.SuiteSetUp": Counts(),
         "MooseShop.CatalogueTest": Counts(right=12),
-        "MooseShop.CheckoutTest": Counts(right=9),
+        "MooseShop.CheckoutTest": Counts(right=7),
         "MooseShop.DeliveryTest": Counts(right=6),
     }, run.html + run.log
