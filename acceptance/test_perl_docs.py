@@ -14,5 +14,5 @@ def test_every_example_passes(tmp_path):
     wiki = Wiki(tmp_path)
     wiki.write("ManualTest", "\n".join(text for language, text in blocks if not language))
     run = wiki.run("ManualTest")
-    assert run.totals == Counts(right=11), run.html + run.log
+    assert run.totals == Counts(right=12), run.html + run.log
     assert not (tmp_path / "workshop").exists()

@@ -1,6 +1,8 @@
 package Fixtures::Parcels;
 
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 use TeaShop::Catalogue 'product';
 use TeaShop::Shipping;
 

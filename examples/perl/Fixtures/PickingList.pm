@@ -1,6 +1,8 @@
 package Fixtures::PickingList;
 
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 use TeaShop::Stock;
 
 # Ordered query table. The signature turns the cell into an array.

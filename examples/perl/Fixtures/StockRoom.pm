@@ -1,6 +1,8 @@
 package Fixtures::StockRoom;
 
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 use TeaShop::Stock;
 
 # Script table. Steps that it lacks, such as cancel, go to the system under test.

@@ -1,6 +1,8 @@
 package TeaShop::Basket;
 
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 use List::Util qw(min sum0);
 use TeaShop::Catalogue 'product';
 

@@ -1,6 +1,8 @@
 package TeaShop::Catalogue;
 
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 use Exporter 'import';
 
 our @EXPORT_OK = qw(product money);

@@ -1,6 +1,8 @@
 package TeaShop::Shipping;
 
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 use POSIX 'ceil';
 use TeaShop::Catalogue 'product';
 

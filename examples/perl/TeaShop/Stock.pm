@@ -1,6 +1,8 @@
 package TeaShop::Stock;
 
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 use List::Util 'sum0';
 use TeaShop::Catalogue 'product';
 

@@ -30,6 +30,10 @@ sub IS_REQUIRED : prototype() {4}
 sub RECEIVER : prototype()    {5}
 sub WATCH_LIST : prototype()  {6}
 
+# The positions in a place.
+sub KIND : prototype()   {0}
+sub TARGET : prototype() {1}
+
 ## use critic
 
 # The bell must ring before this many bytes of replies. Only there need we check a reply's size.
@@ -70,8 +74,8 @@ sub run ($run) {
                 $signature
                     = $method
                     && $invocant->can('slim_method_signature')
-                    && $invocant->slim_method_signature("$name");
-                $signature &&= SlimBridge::Lookup::compile( ref $invocant, $signature );
+                    && ( $signature = $invocant->slim_method_signature("$name") )
+                    && SlimBridge::Lookup::compile( ref $invocant, $signature );
                 $signature
                     = SlimBridge::Lookup::with_inferred( $signature, $invocant, $method, $name,
                     scalar $step->[ARGUMENTS]->@* )
@@ -173,13 +177,13 @@ sub _release ($handles) {
 
 # The object of a lookup's first place, or false if `run` cannot take its steps by itself.
 sub _receiver ($lookup) {
-    my ( $kind, $handle ) = $lookup->[PLACES][0]->@*;
+    my $place = $lookup->[PLACES][0];
     return 0
-        if $kind ne 'object'
+        if $place->[KIND] ne 'object'
         || !defined $lookup->[SIGNATURE]
         || $SlimBridge::Loaded::BYTES_AT
         || $SlimBridge::Session::RULES->{wants_list}{ $lookup->[PURPOSE] };
-    my $object = $SlimBridge::Session::OBJECTS{$handle};
+    my $object = $SlimBridge::Session::OBJECTS{ $place->[TARGET] };
     return blessed($object) ? $object : 0;
 }
 
