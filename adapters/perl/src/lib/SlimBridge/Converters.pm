@@ -1,8 +1,7 @@
 package SlimBridge::Converters;
 
 # The converters that fixtures add, and the built-in ones as objects of the same kind.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(created_as_number);
 
 use SlimBridge::Arguments;
 use SlimBridge::Results;
@@ -18,18 +17,19 @@ sub add_converter ( $self, $type, $converter ) {
         && !UNIVERSAL::can( $converter, 'to_string' );
     $converter->set_registry($self) if $converter->can('set_registry');
     $SlimBridge::Session::CONVERTERS{ SlimBridge::Types::canonical($type) } = $converter;
-    %SlimBridge::Session::SIGNATURES = ();
+    SlimBridge::Session::forget_signatures();
     return;
 }
 
 sub remove_converter ( $self, $type ) {
     delete $SlimBridge::Session::CONVERTERS{ SlimBridge::Types::canonical($type) };
-    %SlimBridge::Session::SIGNATURES = ();
+    SlimBridge::Session::forget_signatures();
     return;
 }
 
 sub reset_converters ($self) {
-    %SlimBridge::Session::CONVERTERS = %SlimBridge::Session::SIGNATURES = ();
+    %SlimBridge::Session::CONVERTERS = ();
+    SlimBridge::Session::forget_signatures();
     return;
 }
 
@@ -49,7 +49,7 @@ sub element_to_string ( $self, $value ) {
 }
 
 sub _text ($encoded) {
-    return $encoded // 'null' if !ref $encoded && !builtin::created_as_number($encoded);
+    return $encoded // 'null' if !ref $encoded && !created_as_number($encoded);
     return SlimBridge::Session::ask( render => $encoded );
 }
 

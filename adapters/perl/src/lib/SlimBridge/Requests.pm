@@ -1,7 +1,7 @@
 package SlimBridge::Requests;
 
 # The messages other than runs: show, describe and survey.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
 use SlimBridge::Guard;
@@ -21,7 +21,7 @@ sub serve ( $name, $request ) {
         SlimBridge::Modules::load('SlimBridge::Failure');
         ($frame) = SlimBridge::Failure::reply( $request->{id}, $error );
     }
-    SlimBridge::Guard::tidy();
+    SlimBridge::Guard::restore();
     SlimBridge::Channel::send_frame($frame);
     return;
 }
