@@ -8,6 +8,6 @@ users_choice, sys.dont_write_bytecode = sys.dont_write_bytecode, False  # As `lo
 from slim_bridge_worker import load  # noqa: E402
 
 sys.dont_write_bytecode = users_choice
-rules = load("slim_bridge_worker.waferslim_mode.rules")
+rules = load("waferslim._rules")
 if __name__ == "__main__":
     rules.main(sys.argv[1:])

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .parameter_types import ParameterType
-    from .server import Rules
+    from .rules import Rules
     from .signatures import Call
 
     Ask = Callable[[str, object], Any]
@@ -63,12 +63,12 @@ def decode(value: Any, objects: dict[int, Any]) -> Any:
 
         return int(Decimal(content))
     name, build = builders[content[0]]
-    material = decode(content[1], objects)
+    source = decode(content[1], objects)
     try:
-        return build(material)
+        return build(source)
     except (ValueError, TypeError, LookupError, ArithmeticError) as error:
         reason = f"{type(error).__name__}: {text_of(error)}"
-        raise ConversionError(f"Can't convert {material!s:.200} to {name}. {reason}") from error
+        raise ConversionError(f"Can't convert {source!s:.200} to {name}. {reason}") from error
 
 
 class SessionSymbols:

@@ -6,7 +6,8 @@ from slim_bridge import _state
 
 from . import signatures
 from .hints import EMPTY, annotations_of, resolve
-from .namespaces import ABSENT, MAX_CACHED, class_member, own_attributes
+from .limits import MAX_CACHED
+from .namespaces import ABSENT, class_member, own_attributes
 from .parameter_types import parameter_type
 from .signatures import NOT_FOUND, Call
 

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 REQUESTS, REPLIES, BELL = 3, 4, 5
-MAX_MESSAGE_BYTES = int(os.environ.get("SLIM_BRIDGE_MAX_MESSAGE_BYTES", 64 << 20))
 
 _pack_length = struct.Struct(">I").pack
 
@@ -45,7 +44,7 @@ class Channel:
             os.set_inheritable(descriptor, False)
         self._read = open(REQUESTS, "rb", buffering=1 << 16, closefd=False).read
         self._arrays_are_lists = arrays_are_lists
-        self.owes_ring = False
+        self.must_ring = False
 
     def receive(self) -> tuple[str, Any]:
         """The next message's name and content. EOFError once the front end has no more."""
@@ -57,6 +56,6 @@ class Channel:
         return message.popitem()
 
     def ring(self) -> None:
-        if self.owes_ring:
-            self.owes_ring = False
+        if self.must_ring:
+            self.must_ring = False
             write(BELL, b"!")

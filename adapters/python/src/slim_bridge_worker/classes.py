@@ -6,6 +6,7 @@ import os
 import sys
 
 from .failures import Interrupted, LoadError
+from .limits import MAX_CACHED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,13 +17,12 @@ if TYPE_CHECKING:
 # The standard library comes before the fixture folders, so that a `token.py` breaks nobody's
 # imports. A fixture module that is hidden in this way is loaded as a member of this package.
 HIDDEN = "slim_bridge_fixtures"
-MAX_CACHED = 4096
 
 
 class Classes:
     def __init__(self) -> None:
         self.paths: list[str] = []
-        self._homes: dict[object, tuple[object, str]] = {}
+        self._locations: dict[object, tuple[object, str]] = {}
         add_package(HIDDEN, self.paths)
 
     def add_paths(self, paths: Sequence[str]) -> None:
@@ -38,16 +38,16 @@ class Classes:
     def find(self, candidates: Iterable[Sequence[str]]) -> Any:
         """The first class that exists among these `[import, name]` pairs, or None."""
         key = tuple(map(tuple, candidates))
-        home = self._homes.get(key)
-        if home is None:
-            home = self.locate(key)
-            if home is None:
+        location = self._locations.get(key)
+        if location is None:
+            location = self.locate(key)
+            if location is None:
                 return None
-            if len(self._homes) > MAX_CACHED:
-                self._homes.clear()
-            self._homes[key] = home
+            if len(self._locations) > MAX_CACHED:
+                self._locations.clear()
+            self._locations[key] = location
         # Only where it lives is remembered, so a class that is patched or reloaded is seen.
-        return getattr(home[0], home[1], None)
+        return getattr(location[0], location[1], None)
 
     def locate(self, candidates: Sequence[Sequence[str]]) -> tuple[object, str] | None:
         """What holds the class, and under which name."""
@@ -77,8 +77,8 @@ class Classes:
         if not all(parts):
             return
         top = parts[0]
-        has_twin = top in stems(self.paths) and self.is_hidden(top)
-        for root in [f"{HIDDEN}.{top}", top] if has_twin else [top]:
+        is_shadowed = top in stems(self.paths) and self.is_hidden(top)
+        for root in [f"{HIDDEN}.{top}", top] if is_shadowed else [top]:
             module = import_if_present(root)
             for part in parts[1:]:
                 root = f"{root}.{part}"
@@ -118,13 +118,13 @@ def import_if_present(name: str) -> ModuleType | None:
     except BaseException as error:
         if isinstance(error, ModuleNotFoundError) and error.name == name:
             return None
-        if isinstance(error, SystemExit) and os.getpid() != _WORKER:
+        if isinstance(error, SystemExit) and os.getpid() != _WORKER_PID:
             raise
         raise LoadError(visible_name(name)) from error
     return sys.modules[name]
 
 
-_WORKER = os.getpid()
+_WORKER_PID = os.getpid()
 
 
 def stems(folders: Iterable[str]) -> list[str]:

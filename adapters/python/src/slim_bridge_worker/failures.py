@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 
+from .limits import MAX_CACHED
 from .startup import SOURCE_FOLDER
 
 TYPE_CHECKING = False
@@ -13,11 +14,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 HAS_TERMINAL = os.environ.pop("SLIM_BRIDGE_TERMINAL", None) is not None
-STOPS = ("StopSuite", "StopTest", "IgnoreAllTests", "IgnoreScriptTest")
+STOP_WORDS = ("StopSuite", "StopTest", "IgnoreAllTests", "IgnoreScriptTest")
 MAX_TEXT = 20_000
 MAX_FRAMES = 60
 MAX_LINKED_ERRORS = 8
-MAX_CACHED = 4096
 
 _HIDDEN_FILES = (SOURCE_FOLDER + os.sep, "<frozen importlib")
 _GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())
@@ -33,10 +33,6 @@ class Refusal(Exception):
 
 class ConversionError(Exception):
     """A Python converter did not accept a cell."""
-
-
-class ResultError(Exception):
-    """A result cannot be sent to FitNesse."""
 
 
 class LoadError(Exception):
@@ -87,12 +83,14 @@ def _is_users_exit(error: BaseException) -> bool:
 
 
 def _stop_of(kind: type) -> str | None:
+    """Its own and its ancestors' names that hold a stop word. The front end picks the stop."""
     if kind in _stops:
         return _stops[kind]
     if len(_stops) > MAX_CACHED:
         _stops.clear()
-    named = (stop for base in kind.__mro__ for stop in STOPS if stop in base.__name__)
-    return _stops.setdefault(kind, next(named, None))
+    names = (base.__name__ for base in kind.__mro__)
+    stops = [name for name in names if any(word in name for word in STOP_WORDS)]
+    return _stops.setdefault(kind, " ".join(stops) or None)
 
 
 def _section(error: BaseException, message: str) -> tuple[str, str | None]:

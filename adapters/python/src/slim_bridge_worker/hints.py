@@ -68,8 +68,10 @@ class _Scope(dict[str, "Any"]):
             if isinstance(vars(cls).get(name), type):
                 return vars(cls)[name]
         # A dataclass's constructor has the annotations of its bases, from other modules.
-        homes = [getattr(sys.modules.get(cls.__module__), "__dict__", {}) for cls in self._classes]
-        for namespace in (self._module, *homes, vars(builtins)):
+        modules = [
+            getattr(sys.modules.get(cls.__module__), "__dict__", {}) for cls in self._classes
+        ]
+        for namespace in (self._module, *modules, vars(builtins)):
             if name in namespace:
                 return namespace[name]
         for cls in self._classes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import ClassMethodDescriptorType, FunctionType
 
 from . import attributes, signatures
-from .namespaces import NO_ATTRIBUTES, class_member, is_declared, known, namespaces
+from .namespaces import NO_ATTRIBUTES, cached_namespaces, class_member, is_declared, namespaces
 from .signatures import NOT_FOUND, methods
 
 TYPE_CHECKING = False
@@ -42,7 +42,7 @@ class Members:
                 continue
             cls = type(holder)
             own = holder.__dict__ if cls.__dictoffset__ else NO_ATTRIBUTES
-            inherited = known.get(cls) or namespaces(cls)
+            inherited = cached_namespaces.get(cls) or namespaces(cls)
             for name in names:
                 if name in own:
                     method = signatures.of_attribute(own[name], cls)
@@ -66,7 +66,7 @@ class Members:
         cls = type(fixture)
         own = fixture.__dict__ if cls.__dictoffset__ else NO_ATTRIBUTES
         if "sut" not in own and "system_under_test" not in own:
-            for namespace in known.get(cls) or namespaces(cls):
+            for namespace in cached_namespaces.get(cls) or namespaces(cls):
                 if "sut" in namespace or "system_under_test" in namespace:
                     break
             else:

@@ -5,6 +5,8 @@ Only the namespaces themselves are cached, and those are live: every change to a
 
 from __future__ import annotations
 
+from .limits import MAX_CACHED
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -12,18 +14,17 @@ if TYPE_CHECKING:
 
 ABSENT: Any = object()
 NO_ATTRIBUTES: dict[str, Any] = {}
-MAX_CACHED = 4096
 
-known: dict[type, tuple[Mapping[str, Any], ...]] = {}
+cached_namespaces: dict[type, tuple[Mapping[str, Any], ...]] = {}
 
 
 def namespaces(cls: type) -> tuple[Mapping[str, Any], ...]:
     """Those of the class and its bases, but not `object`'s."""
-    if cls not in known:
-        if len(known) > MAX_CACHED:
-            known.clear()
-        known[cls] = tuple(map(vars, cls.__mro__[:-1]))
-    return known[cls]
+    if cls not in cached_namespaces:
+        if len(cached_namespaces) > MAX_CACHED:
+            cached_namespaces.clear()
+        cached_namespaces[cls] = tuple(map(vars, cls.__mro__[:-1]))
+    return cached_namespaces[cls]
 
 
 def class_member(cls: type, name: str) -> Any:

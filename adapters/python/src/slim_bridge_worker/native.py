@@ -5,7 +5,8 @@ from __future__ import annotations
 from .classes import Classes
 from .members import Members
 from .results import Results
-from .server import Rules, serve
+from .rules import Rules
+from .server import serve
 
 
 def main(paths: list[str]) -> None:

@@ -122,7 +122,7 @@ def _container(cls: Any, arguments: tuple[Any, ...]) -> ParameterType | None:
         declared = annotations_of(cls)
         hints = [resolve(declared.get(name, EMPTY), None, cls) for name in cls._fields]
         # A field may be of the tuple's own type.
-        return _tuple(cls, cls._make, [_shallow(hint, cls) for hint in hints])
+        return _tuple(cls, cls._make, [_field_type(hint, cls) for hint in hints])
     if cls is tuple and arguments and arguments[-1] is not ...:
         return _tuple(tuple, tuple, [parameter_type(argument) for argument in arguments])
     if not is_abstract and cls.__module__ not in ("builtins", "collections"):
@@ -164,7 +164,7 @@ def _all_fit(kind: ParameterType, items: Any) -> bool:
 _enclosing: list[type] = []
 
 
-def _shallow(hint: object, enclosing: type) -> ParameterType:
+def _field_type(hint: object, enclosing: type) -> ParameterType:
     if enclosing in _enclosing:
         return ANY
     _enclosing.append(enclosing)

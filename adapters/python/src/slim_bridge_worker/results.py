@@ -10,9 +10,8 @@ from types import AsyncGeneratorType
 
 from slim_bridge import Date, _state
 
-from .channel import MAX_MESSAGE_BYTES
 from .classes import full_name
-from .failures import ResultError
+from .limits import MAX_CACHED, MAX_MESSAGE_BYTES, ResultError, too_large
 from .parameter_types import is_enum
 
 TYPE_CHECKING = False
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     Encode = Callable[["Encoder", Any, int], object]
 
 MAX_DEPTH = 128
-MAX_CACHED = 4096
 # What an item counts toward the size limit, so that an endless generator is stopped in time.
 ITEM_BYTES = 16
 BATCH = 1024
@@ -33,7 +31,7 @@ BATCH = 1024
 _ARRAYS = {list, tuple}
 _SCALARS = {str, int, float, bool, type(None)}
 
-# The types that need no encoding. It is emptied when converters change, and refilled on use.
+# The types that need no encoding. It is emptied when converters change, and with_cells on use.
 _plain: set[type] = set()
 _encoders: dict[type, Encode] = {}
 _state.conversion_caches += [_plain, _encoders]
@@ -44,13 +42,13 @@ class Results:
 
     plain = _plain
 
-    def present(
+    def encode(
         self, result: Any, call: Call, purpose: str, is_kept: bool
     ) -> tuple[object, object, str | None]:
         """For a result that is not plain: the object to keep, its value, and its class."""
-        result = finished(result)
+        result = awaited(result)
         if result is None:
-            return None, call.nothing, None
+            return None, call.none_value, None
         encoder = Encoder()
         if is_kept and _is_generator(type(result)):
             result = encoder.drain(result)
@@ -78,7 +76,7 @@ class Results:
         return full_name(type(instance))
 
 
-def finished(result: Any) -> Any:
+def awaited(result: Any) -> Any:
     """The result itself, or what an `async` method comes to."""
     if isinstance(result, (Awaitable, AsyncGeneratorType)):
         from . import event_loop
@@ -87,24 +85,17 @@ def finished(result: Any) -> Any:
     return result
 
 
-def too_large() -> ResultError:
-    return ResultError(
-        f"the result is endless or larger than the limit of {MAX_MESSAGE_BYTES} bytes. "
-        "Return less, or raise --max-frame-bytes."
-    )
-
-
 class Encoder:
     """Encodes one result, counting its size as it goes."""
 
     def __init__(self) -> None:
-        self.room = MAX_MESSAGE_BYTES
+        self.bytes_left = MAX_MESSAGE_BYTES
         if not _plain:
             _plain.update(_SCALARS - _state.renderers.keys())
 
-    def spend(self, size: int, depth: int = 0) -> None:
-        self.room -= size
-        if self.room < 0:
+    def count(self, size: int, depth: int = 0) -> None:
+        self.bytes_left -= size
+        if self.bytes_left < 0:
             raise too_large()
         if depth > MAX_DEPTH:
             raise ResultError(f"the result contains itself, or nests over {MAX_DEPTH} deep.")
@@ -119,7 +110,7 @@ class Encoder:
             if holds_pairs and lengths.count(2) != len(lengths):
                 return None
             size += ITEM_BYTES * sum(lengths)
-            if size > self.room:
+            if size > self.bytes_left:
                 raise too_large()
             parts = list(chain.from_iterable(parts))
         cells: list[Any] = parts
@@ -132,14 +123,14 @@ class Encoder:
     def items(self, values: Any, depth: int) -> Any:
         """`values` is a list or a tuple."""
         if _plain.issuperset(map(type, values)):
-            self.spend(ITEM_BYTES * len(values) + sum(map(length_hint, values)), depth)
+            self.count(ITEM_BYTES * len(values) + sum(map(length_hint, values)), depth)
             return values
-        self.spend(ITEM_BYTES * len(values), depth)
-        self.spend(sum([len(value) for value in values if type(value) is str]))
+        self.count(ITEM_BYTES * len(values), depth)
+        self.count(sum([len(value) for value in values if type(value) is str]))
         return [value if type(value) in _plain else self.encode(value, depth) for value in values]
 
     def iterable(self, values: Iterable[object], depth: int) -> list[object]:
-        self.spend(0, depth)
+        self.count(0, depth)
         return [item for batch in _batches(values) for item in self.items(batch, depth)]
 
     def mapping(self, entries: Any, depth: int) -> object:
@@ -147,13 +138,13 @@ class Encoder:
         return {"map": list(zip(keys, values))}
 
     def text(self, text: str, _depth: int = 0) -> str:
-        self.spend(len(text))
+        self.count(len(text))
         return text
 
     def drain(self, values: Iterable[object]) -> list[object]:
-        drained, meter = [], Encoder()
+        drained, counter = [], Encoder()
         for batch in _batches(values):
-            meter.items(batch, 1)
+            counter.items(batch, 1)
             drained += batch
         return drained
 
@@ -161,7 +152,7 @@ class Encoder:
         """Converters apply to the cells, and never to the lists around them."""
         encoded: list[object] = []
         for batch in _batches(rows):
-            self.spend(ITEM_BYTES * len(batch))
+            self.count(ITEM_BYTES * len(batch))
             if is_query:
                 batch = _as_pairs(batch)
             cells = self.cells_of(batch, is_query)
@@ -169,7 +160,7 @@ class Encoder:
                 encoded += [self._nested(row, 1 + is_query) for row in batch]
             else:
                 values = self.items(cells, 3)
-                encoded += batch if values is cells else refilled(batch, values, is_query)
+                encoded += batch if values is cells else with_cells(batch, values, is_query)
         return encoded
 
     def _nested(self, part: Any, levels: int) -> object:
@@ -179,11 +170,11 @@ class Encoder:
             part = self.drain(part)
         if levels == 1:
             return self.items(part, 3)
-        self.spend(ITEM_BYTES * len(part))
+        self.count(ITEM_BYTES * len(part))
         return [self._nested(pair, 1) for pair in part]
 
 
-def refilled(rows: Iterable[Any], cells: Iterable[object], is_query: bool) -> list[object]:
+def with_cells(rows: Iterable[Any], cells: Iterable[object], is_query: bool) -> list[object]:
     """Rows of the same shape, with these in place of what `cells_of` found."""
     supply: Iterator[object] = iter(cells)
     if is_query:
@@ -262,7 +253,7 @@ def _encoder_for(kind: Any) -> Encode:
         return Encoder.items
     if full_name(kind) == "decimal.Decimal":
         return lambda encoder, value, _: encoder.text(str(value))
-    # A collection that says how it is to be shown has its way.
+    # A collection with a `__str__` of its own is shown by that.
     if kind.__str__ is object.__str__ or kind.__module__ == "builtins":
         if issubclass(kind, Mapping):
             return Encoder.mapping

@@ -9,40 +9,22 @@ from _thread import RLock, get_ident
 from slim_bridge import _state
 
 from . import arguments as decoding
-from .channel import MAX_MESSAGE_BYTES, Channel, pack, pack_leniently, send
-from .failures import Interrupted, Refusal, report
-from .results import too_large
+from .channel import Channel, pack, pack_leniently, send
+from .failures import Interrupted, Refusal
+from .limits import MAX_MESSAGE_BYTES, too_large
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
-    from collections.abc import Callable
     from typing import Any
 
-    from .members import Members
-    from .results import Results
+    from .rules import Rules
 else:
     import _signal as signal  # `signal` imports `enum`.
 
 PROTOCOL = 1
 FEATURES = ["bell", "interrupt", "survey"]
 BYTES_BEFORE_RINGING = 32 << 10
-
-
-class Rules:
-    """All that differs between native fixtures and those written for another server."""
-
-    def __init__(
-        self,
-        members: Members,
-        results: Results,
-        report: Callable[[BaseException], dict[str, Any]] = report,
-        arrays_are_lists: bool = True,
-    ) -> None:
-        self.members = members
-        self.results = results
-        self.report = report
-        self.arrays_are_lists = arrays_are_lists
 
 
 def serve(rules: Rules) -> None:
@@ -53,7 +35,7 @@ def serve(rules: Rules) -> None:
     server = Server(rules)
     _state.symbols = decoding.SessionSymbols(server.ask, rules)
     signal.signal(signal.SIGUSR2, server.interrupt)
-    os.register_at_fork(after_in_child=server.become_child)
+    os.register_at_fork(after_in_child=server.note_fork)
     hello = {"protocol": PROTOCOL, "language": "Python", "features": FEATURES, "pid": os.getpid()}
     try:
         send(pack({"hello": hello}))
@@ -73,12 +55,12 @@ class Server:
         self._objects = rules.members.objects
         # True while a request's own work goes on: only then may it ask, or be interrupted.
         self._working = False
-        # Set by whatever a step must attend to before it replies, so that it tests one flag.
-        self._eventful = False
+        # Set by a question or a fork, so that an ordinary step has only one flag to test.
+        self._asked_or_forked = False
         self._asked = False
-        self._asker: int | None = None
-        self._overdue = False
-        self._turn_to_ask = RLock()
+        self._asking_thread: int | None = None
+        self._interrupt_is_pending = False
+        self._ask_lock = RLock()
 
     def handle(self, name: str, request: Any) -> None:
         if name == "run":
@@ -92,7 +74,7 @@ class Server:
                 self._working = False
         except BaseException as error:
             body, _ = self._raised(request["id"], error)
-        self._attend()
+        self._end_request()
         _flush_output()
         send(body)
 
@@ -117,8 +99,8 @@ class Server:
         plain, lookups, steps = results.plain, run["lookups"], run["steps"]
         for handle in run["release"]:
             objects.pop(handle, None)
-        self.channel.owes_ring = run["ring"]
-        quiet_bytes = BYTES_BEFORE_RINGING
+        self.channel.must_ring = run["ring"]
+        bytes_until_ring = BYTES_BEFORE_RINGING
         last_id = steps[-1][0] if steps else None
         for step_id, lookup, arguments, simple, keep in steps:
             places, names, signature, purpose, required = lookups[lookup]
@@ -140,9 +122,9 @@ class Server:
                         if purpose == "make":
                             value, class_name = None, results.class_name(result)
                         elif result is None and keep is None:
-                            value = call.nothing
+                            value = call.none_value
                         elif result is None or type(result) not in plain:
-                            result, value, class_name = results.present(
+                            result, value, class_name = results.encode(
                                 result, call, purpose, keep is not None
                             )
                         body = pack({"returned": (step_id, value, class_name)})
@@ -157,15 +139,15 @@ class Server:
             except BaseException as error:
                 body, stops = self._raised(step_id, error)
                 ends = ends or stops or keep is not None
-            if (self._eventful and self._attend()) or ends:
+            if (self._asked_or_forked and self._end_request()) or ends:
                 _flush_output()
                 self.channel.ring()
                 send(body)
                 return
-            quiet_bytes -= len(body) + 4
-            if quiet_bytes < 0:
+            bytes_until_ring -= len(body) + 4
+            if bytes_until_ring < 0:
                 self.channel.ring()
-                quiet_bytes = sys.maxsize
+                bytes_until_ring = sys.maxsize
             send(body)
 
     def _raised(self, request_id: int, error: BaseException) -> tuple[bytes, bool]:
@@ -176,37 +158,37 @@ class Server:
         raised["id"] = request_id
         return pack_leniently({"raised": raised}), raised["stop"] is not None
 
-    def _attend(self) -> bool:
+    def _end_request(self) -> bool:
         """Tells whether the request asked anything, once a thread that is asking has its answer."""
         if self.is_child:
             sys.exit()  # It has come to the end of the fixture's code.
-        with self._turn_to_ask:
-            asked, self._asked, self._eventful = self._asked, False, False
+        with self._ask_lock:
+            asked, self._asked, self._asked_or_forked = self._asked, False, False
         return asked
 
     def ask(self, question: str, content: object) -> Any:
         """The front end's answer, still encoded."""
         if self.is_child:
             raise RuntimeError("a forked process cannot use the session's symbols")
-        with self._turn_to_ask:
-            self._eventful = True
+        with self._ask_lock:
+            self._asked_or_forked = True
             if not self._working:
                 raise RuntimeError("symbols can be used only while a table is calling a fixture")
             body = _within_limit(pack({"ask": {question: content}}))
-            outer_asker, self._asker = self._asker, get_ident()
+            outer_thread, self._asking_thread = self._asking_thread, get_ident()
             try:
-                name, response = self._converse(body)
+                name, response = self._exchange(body)
             finally:
-                self._asker = outer_asker
-                self._asked = self._eventful = True
-        if self._overdue:
-            self._overdue = False
+                self._asking_thread = outer_thread
+                self._asked = self._asked_or_forked = True
+        if self._interrupt_is_pending:
+            self._interrupt_is_pending = False
             raise Interrupted
         if name == "refusal":
             raise Refusal(response)
         return response
 
-    def _converse(self, question: bytes) -> tuple[str, Any]:
+    def _exchange(self, question: bytes) -> tuple[str, Any]:
         self.channel.ring()
         send(question)
         while True:
@@ -214,20 +196,20 @@ class Server:
             if name in ("answer", "refusal"):
                 return name, content
             # A request in between is work of its own, which an interrupt may end.
-            self._asker = None
+            self._asking_thread = None
             self.handle(name, content)
-            self._asker = get_ident()
+            self._asking_thread = get_ident()
             self._working = True
 
     def interrupt(self, *_: object) -> None:
-        if self._asker == get_ident():
-            self._overdue = True  # Leaving now would leave the answer unread.
+        if self._asking_thread == get_ident():
+            self._interrupt_is_pending = True  # Leaving now would leave the answer unread.
         elif self._working:
             self._working = False
             raise Interrupted
 
-    def become_child(self) -> None:
-        self.is_child = self._eventful = True
+    def note_fork(self) -> None:
+        self.is_child = self._asked_or_forked = True
 
 
 def _within_limit(body: bytes) -> bytes:

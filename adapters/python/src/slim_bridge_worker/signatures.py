@@ -7,6 +7,7 @@ from types import FunctionType, MethodType
 from slim_bridge import _state
 
 from .hints import EMPTY, annotations_of, resolve
+from .limits import MAX_CACHED
 from .parameter_types import ANY, parameter_type
 
 TYPE_CHECKING = False
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 NOT_FOUND = (None, None)
 VOID = {"void": None}
-MAX_CACHED = 4096
 
 _HAS_VARARGS = 0x04
 _UNCALLABLE_METHODS = ("partialmethod", "singledispatchmethod")
@@ -32,7 +32,7 @@ _signatures: dict[str, int] = {}
 class Call:
     """A method, for one number of arguments."""
 
-    __slots__ = ("method", "names", "nothing", "returns_list", "signature", "types")
+    __slots__ = ("method", "names", "none_value", "returns_list", "signature", "types")
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class Call:
         if any(kind is not ANY for kind in types):
             key = repr([kind.wire for kind in types])
             self.signature = _signatures.setdefault(key, len(_signatures) + 1)
-        self.nothing = VOID if returns is None or returns is type(None) else None
+        self.none_value = VOID if returns is None or returns is type(None) else None
         self.returns_list = getattr(returns, "__origin__", returns) is list
 
 

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import datetime
 
-from slim_bridge_worker.waferslim_mode import tables as _tables
-
+from . import _tables
 from .slim_exceptions import WaferSlimException
 
 TYPE_CHECKING = False

@@ -6,24 +6,24 @@ import os
 import sys
 from types import FunctionType, MethodType
 
-import waferslim.protocol  # noqa: F401 (`import waferslim` alone must give fixtures its modules)
-from waferslim import converters
+from slim_bridge_worker import failures
+from slim_bridge_worker.limits import MAX_CACHED
+from slim_bridge_worker.members import Members
+from slim_bridge_worker.results import Encoder, Results, awaited, is_rows, with_cells
+from slim_bridge_worker.rules import Rules
+from slim_bridge_worker.server import serve
+from slim_bridge_worker.signatures import NOT_FOUND
 
-from .. import failures
-from ..members import Members
-from ..namespaces import MAX_CACHED
-from ..results import Encoder, Results, finished, is_rows, refilled
-from ..server import Rules, serve
-from ..signatures import NOT_FOUND
-from .imports import WaferslimClasses
-from .tables import call_for
+from . import converters, protocol  # noqa: F401 (`import waferslim` alone must give both)
+from ._imports import WaferslimClasses
+from ._tables import call_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ..signatures import Call, Found
+    from slim_bridge_worker.signatures import Call, Found
 
 
 def main(arguments: list[str]) -> None:
@@ -111,13 +111,13 @@ class WaferslimResults(Results):
     # The front end shows these just as their standard converters do.
     _SHOWN_ALIKE = frozenset({str, int, bool})
 
-    def present(
+    def encode(
         self, result: Any, call: Call, purpose: str, is_kept: bool
     ) -> tuple[object, object, str | None]:
         if type(result) not in converters._registry:
-            result = finished(result)
+            result = awaited(result)
             if result is None:
-                return "None", "None" if is_kept else call.nothing, None
+                return "None", "None" if is_kept else call.none_value, None
         if purpose in ("query", "table"):
             rows = self._rows(result, is_query=purpose == "query")
             if rows is not None:
@@ -148,7 +148,7 @@ class WaferslimResults(Results):
             encoder.items(cells, 3)  # Only to check their size.
             return result
         texts = [cell if type(cell) in alike else converters.to_string(cell) for cell in cells]
-        return refilled(result, encoder.items(texts, 3), is_query)
+        return with_cells(result, encoder.items(texts, 3), is_query)
 
 
 def _as_tuples(rendered: object) -> object:
@@ -170,8 +170,9 @@ def report(error: BaseException) -> dict[str, Any]:
     name, first = raised["type"], error.args[0] if error.args else None
     if "stoptest" in name.lower():
         raised["stop"] = "StopTest"
-    elif raised["stop"] == "StopTest":
-        raised["stop"] = None
+    elif raised["stop"]:  # Deriving from StopTestException is not enough.
+        names = raised["stop"].split()
+        raised["stop"] = " ".join(it for it in names if "StopTest" not in it) or None
     if tag:
         raised["message"] = f"{name}: {raised['message']}"
         raised["type"] = tag

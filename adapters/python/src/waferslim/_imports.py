@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from ..classes import HIDDEN, Classes, add_package, import_if_present
-from ..failures import LoadError, report
+from slim_bridge_worker.classes import HIDDEN, Classes, add_package, import_if_present
+from slim_bridge_worker.failures import LoadError, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

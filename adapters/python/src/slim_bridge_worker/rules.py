@@ -1,0 +1,29 @@
+"""What the server needs to be told about the fixtures that it serves."""
+
+from __future__ import annotations
+
+from .failures import report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .members import Members
+    from .results import Results
+
+
+class Rules:
+    """All that differs between native fixtures and those written for another server."""
+
+    def __init__(
+        self,
+        members: Members,
+        results: Results,
+        report: Callable[[BaseException], dict[str, Any]] = report,
+        arrays_are_lists: bool = True,
+    ) -> None:
+        self.members = members
+        self.results = results
+        self.report = report
+        self.arrays_are_lists = arrays_are_lists
