@@ -5,7 +5,7 @@ from support.slim import VOID, hash_table, message
 
 PRELUDE = """
 import collections, dataclasses, datetime, enum, fractions, itertools, pathlib, sqlite3, typing
-import multiprocessing.pool, uuid
+import ipaddress, multiprocessing.pool, uuid, zoneinfo
 from decimal import Decimal
 from typing import Annotated, Any, Dict, List, Literal, Optional, Union
 import slim_bridge
@@ -13,9 +13,11 @@ import slim_bridge
 if typing.TYPE_CHECKING:
     from collections.abc import Sequence
     from elsewhere import Ghost
+    import decimal
 
 class Colour(enum.Enum):
     RED = "r"
+    CRIMSON = "r"
 class Level(enum.IntEnum):
     HIGH = 2
 class Point(typing.NamedTuple):
@@ -28,6 +30,11 @@ class Item:
     name: str
     price: Decimal = Decimal("1.50")
     shared: typing.ClassVar[int] = 0
+@dataclasses.dataclass
+class Tree:
+    size: int
+    parts: "Optional[list[Tree]]" = None
+Number = typing.TypeVar("Number", bound=int)
 class Basket(list):
     def __str__(self): return "a basket"
 Id = typing.NewType("Id", int)
@@ -92,6 +99,22 @@ ARGUMENTS = [
     ("Dict[str, list[Decimal]]", hash_table(a="1, 2"), "{'a': [Decimal('1'), Decimal('2')]}"),
     ("typing.Mapping[str, int]", hash_table(a=1), "{'a': 1}"),
     ("Order", hash_table(count=1), "{'count': 1}"),
+    ("Point", hash_table(y=2, x=1), "Point(x=1, y=2.0)"),
+    ("Item", hash_table(Name="tea", price=2), "Item(name='tea', price=Decimal('2'))"),
+    ("list[Item]", '[{"name": "a,b"}]', "[Item(name='a,b', price=Decimal('1.50'))]"),
+    (
+        "Tree",
+        '{"size": 1, "parts": [{"size": "2", "parts": [{"size": "3"}]}]}',
+        "Tree(size=1, parts=[Tree(size=2, parts=[Tree(size=3, parts=None)])])",
+    ),
+    ("Level", "2", "<Level.HIGH: 2>"),
+    ("Colour", "r", "<Colour.RED: 'r'>"),
+    ("datetime.timedelta", "PT1H30M", "datetime.timedelta(seconds=5400)"),
+    ("datetime.timedelta", "2 days, 1:30:00", "datetime.timedelta(days=2, seconds=5400)"),
+    ("zoneinfo.ZoneInfo", "Europe/Paris", "zoneinfo.ZoneInfo(key='Europe/Paris')"),
+    ("ipaddress.IPv4Address", "192.0.2.1", "IPv4Address('192.0.2.1')"),
+    ("Number", "2", "2"),
+    ("'collections.abc.Sequence[decimal.Decimal]'", "2", "[Decimal('2')]"),
 ]
 
 
@@ -124,7 +147,8 @@ def test_annotations_decide_the_arguments(start, header):
         ("int", "integer"),
         ("Colour", "RED"),
         ("uuid.UUID", "UUID"),
-        ("Item", "add a converter"),
+        ("Basket", "add a converter"),
+        ("Item", "Item"),
         ("'Ghost'", "not defined at run time"),
     ],
 )
@@ -164,8 +188,11 @@ def test_results(start):
         "1e7": "1.0E7",
         "-10**5000": "-1" + "0" * 5000,
         "Decimal('1.50')": "1.50",
+        "Decimal('0.00000000'), Decimal('1E-7')": "[0.00000000, 0.0000001]",
+        "{Decimal(10), Decimal(9)}": "[9, 10]",
+        "sqlite3.connect(':memory:').execute('select 1, 2')": "[[1, 2]]",
         "'é'.encode()": "é",
-        "Level.HIGH, Colour.RED": "[HIGH, RED]",
+        "Level.HIGH, Colour.RED": "[2, RED]",
         "datetime.datetime(2020, 1, 31, 9, 30)": "2020-01-31T09:30:00",
         "[datetime.date(2020, 1, 31), slim_bridge.Date(2020, 1, 31)]": "[2020-01-31, 31-Jan-2020]",
         "{10, 9, 2}": "[2, 9, 10]",
@@ -256,7 +283,7 @@ def test_converters_can_be_added_removed_and_reset(start):
         "[tea, Y, 1]",
     ]
     assert after("remove_converter(bool)")[1:] == ["False", "[tea, true, 1]"]
-    assert "NO_CONVERTER" in after("reset_converters()")[0]
+    assert "Can't convert tea" in after("reset_converters()")[0]
 
 
 def test_a_list_converter_spares_declared_lists_and_query_rows(start):

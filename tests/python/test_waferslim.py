@@ -121,7 +121,8 @@ def test_misused_converters_raise_what_waferslim_does(kit, source, error):
 
 
 def test_arguments_are_text_and_tuples_whatever_the_annotations(kit):
-    assert kit.call("k", "got", "1", [["a", "$x="], []]) == "('1', (('a', '$x='), ()))"
+    assert kit.call("k", "got", "1", [["a", "$x="], []]) == "('1', (('a', '$x='), '[000000:]'))"
+    assert kit.call("k", "got", [], "") == "('[000000:]', '')"
 
 
 def test_hash_arguments_are_read_cleanly(kit):
@@ -256,6 +257,29 @@ def test_a_broken_class_is_never_replaced_by_an_older_one(start):
     result = server.batch(["import", "other"], ["import", "new"], ["make", "c", "Cart"])[-1]
     assert "No module named 'no_such'" in message(result) and "new.py:1" in message(result)
     assert "message:<<NO_CLASS new>>" in result
+
+
+def test_a_module_beside_the_fixture_may_import_the_servers_own_modules(start):
+    files = {
+        "suite/cart.py": named("loaded"),
+        "suite/check_cart.py": """
+            from waferslim import __version__, execution, instructions, server
+            from waferslim.instructions import Call
+            from waferslim.protocol import pack
+            class CallToCart(Call): pass
+            print("beside", __version__)
+        """,
+        "suite/run_cart.py": "from waferslim.server import start_server\nstart_server()  # Cart",
+    }
+    server = start(files)
+    results = server.batch(["import", "suite/"], ["make", "c", "Cart"], ["call", "c", "name"])
+    assert results == ["OK", "OK", "loaded"]
+    assert "beside 1.0.2" in server.log and "start_server is part of" in server.log
+
+
+def test_a_fixture_that_is_a_context_manager_is_not_entered(start):
+    server = start({"cart.py": named("plain") + "    def __enter__(self): raise ValueError"})
+    assert server.make("c", "cart.Cart") == "OK"
 
 
 def test_a_failed_make_has_its_standard_tag(kit):

@@ -76,7 +76,8 @@ def add_converter(
 ) -> None:
     """Reads parameters of type `cls` with `parse`, and shows results of that type with `render`.
 
-    It replaces any earlier converter for `cls`. A direction left out keeps the standard rules.
+    It covers subclasses, and replaces any earlier converter for `cls`. A direction left out keeps
+    the standard rules.
     """
     if parse is None and render is None:
         raise TypeError("add_converter needs parse=, render= or both")

@@ -66,7 +66,7 @@ def decode(value: Any, objects: dict[int, Any]) -> Any:
     source = decode(content[1], objects)
     try:
         return build(source)
-    except (ValueError, TypeError, LookupError, ArithmeticError) as error:
+    except (ValueError, TypeError, LookupError, ArithmeticError, OSError) as error:
         reason = f"{type(error).__name__}: {text_of(error)}"
         raise ConversionError(f"Can't convert {source!s:.200} to {name}. {reason}") from error
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from slim_bridge import _state
 
 from . import signatures
-from .hints import EMPTY, annotations_of, resolve
+from .attribute_types import declared_type, inferred_type
+from .hints import EMPTY, annotations_of
 from .limits import MAX_CACHED
 from .namespaces import ABSENT, class_member, own_attributes
 from .parameter_types import parameter_type
-from .signatures import NOT_FOUND, Call
+from .signatures import NOT_FOUND, Call, ResultType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
 
     from .signatures import Found
 
-_READ = Call("", (), ())
-
+_reads: dict[tuple[type, str], Call] = {}
 # By class and attribute; None where no type is declared. With a value's type too, for the others.
 _writes: dict[tuple[Any, ...], Call | None] = {}
 _state.conversion_caches.append(_writes)
@@ -30,7 +30,7 @@ def find(holder: object, names: Sequence[str], count: int) -> Found:
     if count == 0:
         for name in names:
             if name[:1] != "_" and _is_attribute(holder, name):
-                return (lambda: getattr(holder, name)), _READ  # noqa: B023
+                return (lambda: getattr(holder, name)), _reader(type(holder), name)  # noqa: B023
     elif count == 1:
         for name in _attributes_set_by(names):
             if _is_attribute(holder, name) or _is_annotated(type(holder), name):
@@ -48,7 +48,7 @@ def _find_dynamic(holder: object, names: Sequence[str], count: int) -> Found:
         if method is not None and method[count] is not None:
             return value, method[count]
         if method is None and value is not ABSENT and count == 0:
-            return (lambda: value), _READ  # noqa: B023
+            return (lambda: value), _reader(cls, name)  # noqa: B023
     # Without its own __setattr__, a proxy would gain an attribute and its subject stay unchanged.
     if count == 1 and class_member(cls, "__setattr__") is not ABSENT:
         for name in _attributes_set_by(names):
@@ -86,45 +86,35 @@ def _is_annotated(cls: type, name: str) -> bool:
     return any(name in annotations_of(base) for base in cls.__mro__[:-1])
 
 
+def _reader(cls: type, name: str) -> Call:
+    call = _reads.get((cls, name))
+    if call is None:
+        if len(_reads) > MAX_CACHED:
+            _reads.clear()
+        call = _reads[cls, name] = Call("", (), ())
+        call.result = ResultType(lambda: declared_type(cls, name))
+    return call
+
+
 def _writer(holder: object, name: str) -> Found:
     cls = type(holder)
     if len(_writes) > MAX_CACHED:
         _writes.clear()
     if (cls, name) not in _writes:
-        declared = _declared_type(cls, name)
+        declared = declared_type(cls, name)
         _writes[cls, name] = None if declared is EMPTY else _write(cls, name, declared)
     call = _writes[cls, name]
     if call is None:
-        present = _present_type(holder, name)
-        call = _writes.get((cls, name, present))
+        try:
+            value = getattr(holder, name)
+        except Exception:  # A property that cannot be read until it has been set.
+            value = None
+        call = _writes.get((cls, name, type(value)))
         if call is None:
-            call = _writes[cls, name, present] = _write(cls, name, present)
+            call = _write(cls, name, inferred_type(cls, name, value))
+            _writes[cls, name, type(value)] = call
     return (lambda value: setattr(holder, name, value)), call
 
 
 def _write(cls: type, name: str, annotation: object) -> Call:
     return Call(f"{cls.__name__}.{name}", (name,), (parameter_type(annotation),), returns=None)
-
-
-def _declared_type(cls: type, name: str) -> object:
-    member = class_member(cls, name)
-    if isinstance(member, property):
-        setter = member.fset and signatures.of_function(member.fset, cls, bound=True)
-        if setter and setter.parameters and setter.parameters[0][1] is not EMPTY:
-            return setter.resolve(setter.parameters[0][1])
-        if member.fget:
-            getter = signatures.of_function(member.fget, cls, bound=True)
-            if getter.returns is not EMPTY:
-                return getter.resolve(getter.returns)
-    for base in cls.__mro__[:-1]:
-        if name in annotations_of(base):
-            return resolve(annotations_of(base)[name], None, base)
-    return EMPTY
-
-
-def _present_type(holder: object, name: str) -> object:
-    try:
-        value = getattr(holder, name)
-    except Exception:  # A property that cannot be read until it has been set.
-        return EMPTY
-    return EMPTY if value is None else type(value)

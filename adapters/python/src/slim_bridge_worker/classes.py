@@ -17,17 +17,20 @@ if TYPE_CHECKING:
 # The standard library comes before the fixture folders, so that a `token.py` breaks nobody's
 # imports. A fixture module that is hidden in this way is loaded as a member of this package.
 HIDDEN = "slim_bridge_fixtures"
+SETUP = "slim_setup"
 
 
 class Classes:
     def __init__(self) -> None:
         self.paths: list[str] = []
         self._locations: dict[object, tuple[object, str]] = {}
+        self._setup_failure: LoadError | None = None
+        self._folders_to_set_up: list[str] = []
         add_package(HIDDEN, self.paths)
 
     def add_paths(self, paths: Sequence[str]) -> None:
-        """Puts these ahead of earlier paths and of installed packages."""
-        self.paths[:] = dict.fromkeys([*paths, *self.paths])
+        """Puts these after the standard library, and ahead of installed packages."""
+        self.paths[:] = self._folders_to_set_up[:] = dict.fromkeys(paths)
         standard = os.path.dirname(os.__file__)
         position = 0
         for index, entry in enumerate(sys.path):
@@ -35,11 +38,29 @@ class Classes:
                 position = index + 1
         sys.path[position:position] = dict.fromkeys(paths)
 
+    def set_up(self) -> None:
+        """Runs each path's `slim_setup.py` once. If one fails, no class may be loaded."""
+        while self._folders_to_set_up and not self._setup_failure:
+            folder = self._folders_to_set_up[0]
+            if os.path.isfile(os.path.join(folder, f"{SETUP}.py")):
+                name = SETUP
+                if SETUP in sys.modules or self.is_hidden(SETUP):
+                    name = f"{HIDDEN}.path{self.paths.index(folder) + 1}.{SETUP}"
+                    add_package(name.rpartition(".")[0], [folder])
+                try:
+                    import_if_present(name)
+                except LoadError as failure:
+                    self._setup_failure = failure
+            del self._folders_to_set_up[0]
+        if self._setup_failure:
+            raise self._setup_failure.with_traceback(None)
+
     def find(self, candidates: Iterable[Sequence[str]]) -> Any:
         """The first class that exists among these `[import, name]` pairs, or None."""
         key = tuple(map(tuple, candidates))
         location = self._locations.get(key)
         if location is None:
+            self.set_up()
             location = self.locate(key)
             if location is None:
                 return None
@@ -144,13 +165,13 @@ def stems(folders: Iterable[str]) -> list[str]:
 
 def stems_like(class_name: str, folders: Iterable[str]) -> list[str]:
     """`ShoppingCart` may be in `shopping_cart.py`, `ShoppingCart.py` or `shopping-cart.py`."""
-    wanted = _plain(class_name)
-    like = [stem for stem in stems(folders) if _plain(stem) == wanted and stem[:2] != "__"]
+    wanted = plain_name(class_name)
+    like = [stem for stem in stems(folders) if plain_name(stem) == wanted and stem[:2] != "__"]
     # One that `import` cannot name may be a program, so it is the last to be run.
     return sorted(like, key=lambda stem: not stem.isidentifier())
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return name.replace("_", "").replace("-", "").replace(" ", "").lower()
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 from functools import cache
 
-from .classes import HIDDEN, full_name, import_if_present, stems
+from . import pydantic_types
+from .attribute_types import instance_annotations
+from .classes import HIDDEN, SETUP, full_name, import_if_present, plain_name, stems
 from .failures import LoadError, report
 from .hints import EMPTY, annotations_of
 from .namespaces import namespaces, own_attributes
-from .signatures import of_constructor, of_member
+from .signatures import is_method, of_constructor, of_member
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +26,12 @@ if TYPE_CHECKING:
 MAX_NEARBY = 2000
 MAX_FOLDER_DEPTH = 6
 # Importing these runs a program or a test framework's set-up, and yields no fixture.
-_NOT_FIXTURES = {"setup", "conftest", "noxfile", "manage", "node_modules", "FitNesseRoot"}
+_NOT_FIXTURES = {
+    SETUP,
+    *"setup conftest noxfile manage migrations node_modules FitNesseRoot".split(),
+}
+# What a class inherits from these packages is machinery, which would bury its own members.
+_FRAMEWORKS = {"django", "pydantic", "pydantic_settings", "sqlalchemy", "sqlmodel", "unittest"}
 
 
 def describe(members: Members, kind: str, target: Any) -> dict[str, Any]:
@@ -32,31 +39,39 @@ def describe(members: Members, kind: str, target: Any) -> dict[str, Any]:
         cls = members.classes.find(target)
         if cls is None:
             return {"class": None, "nearby": _nearby(*members.classes.paths)}
-        return {"class": _describe_class(members, cls)}
+        return {"class": _describe_class(members, cls, _machinery(cls))}
     instance = members.objects[target]
     if kind == "sut":
         instance = members.system_under_test(instance)
         if instance is None:
             return {"class": None}
-    return {"class": _describe_class(members, type(instance), own_attributes(instance))}
+    return {"class": _describe_class(members, type(instance), set(), own_attributes(instance))}
 
 
 def survey(members: Members) -> dict[str, Any]:
     found: dict[type, object] = {}
     errors: list[dict[str, str]] = []
+    try:
+        members.classes.set_up()
+    except LoadError as error:
+        return {"classes": [], "errors": [_load_error(f"{SETUP}.py", error)]}
     for path, parts in _source_files(members.classes.paths):
         try:
             module = _load(members.classes, parts)
         except LoadError as error:
-            raised = report(error)
-            message = f"{raised['type']}: {raised['message']}"
-            if all(message != known["message"] for known in errors):
-                errors.append({"source": path, "message": message})
+            failure = _load_error(path, error)
+            if all(failure["message"] != known["message"] for known in errors):
+                errors.append(failure)
             continue
         for cls in _classes_in(module):
             if not issubclass(cls, BaseException) and "_member_map_" not in vars(cls):
-                found[cls] = _describe_class(members, cls)
+                found[cls] = _describe_class(members, cls, _machinery(cls))
     return {"classes": list(found.values()), "errors": errors}
+
+
+def _load_error(path: str, error: LoadError) -> dict[str, str]:
+    raised = report(error)
+    return {"source": path, "message": f"{raised['type']}: {raised['message']}"}
 
 
 def _load(classes: Classes, parts: list[str]) -> ModuleType | None:
@@ -110,7 +125,17 @@ def _nearby(*folders: str) -> list[str]:
     return names
 
 
-def _describe_class(members: Members, cls: Any, own: Iterable[str] = ()) -> dict[str, Any]:
+def _machinery(cls: Any) -> set[str]:
+    if not isinstance(cls, type):
+        return set()
+    bases = [base for base in cls.__mro__[1:] if base.__module__.partition(".")[0] in _FRAMEWORKS]
+    inherited = {name for base in bases for name in (*vars(base), *annotations_of(base))}
+    return (inherited - annotations_of(cls).keys()) | pydantic_types.validator_names(cls)
+
+
+def _describe_class(
+    members: Members, cls: Any, hidden: set[str], own: Iterable[str] = ()
+) -> dict[str, Any]:
     doc = _first_line(cls.__doc__)
     # A dataclass or named tuple with no docstring is given its signature as one.
     is_generated = doc and doc.startswith(f"{cls.__name__}(")
@@ -123,36 +148,47 @@ def _describe_class(members: Members, cls: Any, own: Iterable[str] = ()) -> dict
             if isinstance(name, str) and name[:1] != "_" and name not in methods:
                 method = of_member(member, cls)
                 methods[name] = method and _describe_method(name, method)  # type: ignore[assignment]
-    listed = [method for method in methods.values() if method]
+    listed = [method for name, method in methods.items() if method and name not in hidden]
     if members.reaches_attributes:
-        listed += _describe_attributes(cls, [*methods, *own], {it["name"] for it in listed})
+        listed += _describe_attributes(cls, [*methods, *own], listed, hidden)
     constructor = _describe_method(cls.__name__, of_constructor(cls))
     return {**described, "constructor": {**constructor, "returns": None}, "methods": listed}
 
 
-def _describe_attributes(cls: type, names: list[str], methods: set[str]) -> list[dict[str, Any]]:
+def _describe_attributes(
+    cls: type, names: list[str], methods: list[dict[str, Any]], hidden: set[str]
+) -> list[dict[str, Any]]:
     """Each as the methods that a table may call for it."""
-    declared: dict[str, object] = {}
+    # A method comes first, however its name is spelled.
+    taken = {plain_name(method["name"]) for method in methods}
+    declared: dict[str, object] = {
+        name: text for name, (text, _) in instance_annotations(cls).items()
+    }
     for base in reversed(cls.__mro__[:-1]):
         declared.update(annotations_of(base))
     listed: list[dict[str, Any]] = []
     for name in dict.fromkeys([*declared, *names]):
-        if not isinstance(name, str) or name[:1] == "_" or name in methods:
+        if not isinstance(name, str) or name[:1] == "_" or name in hidden:
             continue
         member = next((space[name] for space in namespaces(cls) if name in space), None)
+        if is_method(member) and name not in declared:
+            continue
         annotation, doc = declared.get(name, EMPTY), None
         if isinstance(member, property):
             doc = _first_line(member.__doc__)
             if hasattr(member.fget, "__code__"):
                 annotation = annotations_of(member.fget).get("return", annotation)
         written = _written(annotation)
-        if not _is_read_only(cls, name, member) and f"set_{name}" not in methods:
+        if not _is_read_only(cls, name, member) and plain_name(f"set{name}") not in taken:
             listed.append({"name": f"set_{name}", "arity": (1, 1), "parameters": [(name, written)]})
-        listed.append({"name": name, "arity": (0, 0), "returns": written, "doc": doc})
+        if plain_name(name) not in taken:
+            listed.append({"name": name, "arity": (0, 0), "returns": written, "doc": doc})
     return listed
 
 
 def _is_read_only(cls: type, name: str, member: object) -> bool:
+    if pydantic_types.is_frozen(cls, name):
+        return True
     if issubclass(cls, tuple) and name in getattr(cls, "_fields", ()):
         return True
     if getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
@@ -164,9 +200,9 @@ def _is_read_only(cls: type, name: str, member: object) -> bool:
 
 
 def _describe_method(name: str, method: Method) -> dict[str, Any]:
-    parameters = list(method.parameters)
+    parameters = [(it.name, it.annotation) for it in method.parameters]
     if method.rest:
-        parameters.append((f"*{method.rest[0]}", method.rest[1]))
+        parameters.append((f"*{method.rest.name}", method.rest.annotation))
     return {
         "name": name,
         "arity": (method.least, None if method.rest else len(parameters)),
@@ -179,6 +215,8 @@ def _describe_method(name: str, method: Method) -> dict[str, Any]:
 def _written(annotation: Any) -> str | None:
     if annotation is EMPTY:
         return None
+    if hasattr(annotation, "__metadata__"):
+        return _written(annotation.__origin__)
     if isinstance(annotation, type) and not hasattr(annotation, "__origin__"):
         return annotation.__name__
     return str(annotation).replace("typing.", "").replace(HIDDEN + ".", "")

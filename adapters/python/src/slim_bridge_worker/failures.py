@@ -6,6 +6,7 @@ import builtins
 import os
 
 from .limits import MAX_CACHED
+from .source import lines_of
 from .startup import SOURCE_FOLDER
 
 TYPE_CHECKING = False
@@ -21,6 +22,11 @@ MAX_LINKED_ERRORS = 8
 
 _HIDDEN_FILES = (SOURCE_FOLDER + os.sep, "<frozen importlib")
 _GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())
+_NO_TERMINAL = (
+    "the debugger has no terminal under FitNesse. To debug, add `--record FILE` to "
+    "COMMAND_PATTERN, run the page, and then run `slim-bridge replay FILE`."
+)
+_reported_load_traces: set[str] = set()
 
 
 class Interrupted(KeyboardInterrupt):
@@ -33,6 +39,10 @@ class Refusal(Exception):
 
 class ConversionError(Exception):
     """A Python converter did not accept a cell."""
+
+
+class BackgroundError(Exception):
+    """Stands for its cause, which nothing caught. Its text says where that was."""
 
 
 class LoadError(Exception):
@@ -51,14 +61,24 @@ def report(error: BaseException) -> dict[str, Any]:
         trace = _with_linked_errors(error, trace)
     if isinstance(error, SystemExit):
         message = f"the fixture called exit({message})"
+    if HAS_TERMINAL and (_left_debugger(error) or kind is KeyboardInterrupt):
+        stop: str | None = "StopSuite"  # The table would go on, and the user wants out.
+    else:
+        stop = stop_of(kind)
+        if location and _left_debugger(error):
+            message = _NO_TERMINAL
     if loading:
         message += f"\nLoading {loading} failed" + (f" at {location}." if location else ".")
+        # Every table that needs the module fails alike.
+        if trace in _reported_load_traces:
+            trace = ""
+        _reported_load_traces.add(trace)
     return {
         "type": kind.__name__,
         "message": message,
-        "trace": trace if location else None,
+        "trace": trace if location and trace else None,
         "location": location,
-        "stop": "StopSuite" if HAS_TERMINAL and _is_users_exit(error) else _stop_of(kind),
+        "stop": stop,
     }
 
 
@@ -72,17 +92,21 @@ def text_of(error: BaseException) -> str:
 _stops: dict[type, str | None] = {}
 
 
-def _is_users_exit(error: BaseException) -> bool:
-    """Ctrl-C, and `quit` in the debugger, are exceptions after which a table would go on."""
+def innermost_entry(error: BaseException) -> TracebackType | None:
     entry = error.__traceback__
     while entry is not None and entry.tb_next is not None:
         entry = entry.tb_next
-    raised_in = entry.tb_frame.f_globals.get("__name__") if entry else None
-    quit_pdb = isinstance(error, SystemExit) and raised_in == "pdb"
-    return quit_pdb or type(error).__name__ in ("KeyboardInterrupt", "BdbQuit")
+    return entry
 
 
-def _stop_of(kind: type) -> str | None:
+def _left_debugger(error: BaseException) -> bool:
+    if type(error) is not SystemExit:
+        return type(error).__name__ == "BdbQuit"
+    entry = innermost_entry(error)
+    return entry is not None and entry.tb_frame.f_globals.get("__name__") == "pdb"
+
+
+def stop_of(kind: type) -> str | None:
     """Its own and its ancestors' names that hold a stop word. The front end picks the stop."""
     if kind in _stops:
         return _stops[kind]
@@ -124,7 +148,7 @@ def _with_linked_errors(error: BaseException, trace: str) -> str:
     """Adds causes, contexts and a group's members, after the error, where no cut loses it."""
     seen, sections = [error], [trace]
     for known in seen:
-        links = [("In the group", member) for member in _members(known)]
+        links = [("In the group", member) for member in group_members(known)]
         if known.__cause__ is not None:
             links.append(("Caused by", known.__cause__))
         elif known.__context__ is not None and not known.__suppress_context__:
@@ -136,34 +160,30 @@ def _with_linked_errors(error: BaseException, trace: str) -> str:
     return "\n\n".join(sections)[:MAX_TEXT]
 
 
-def _members(error: Any) -> tuple[BaseException, ...]:
+def group_members(error: Any) -> tuple[BaseException, ...]:
     return tuple(error.exceptions) if isinstance(error, _GROUP) else ()
 
 
 # A frame's text, its location, whether it is the user's own, and the code whose id is in the key.
 _frames: dict[tuple[int, int], tuple[str, str, bool, CodeType]] = {}
-_sources: dict[str, list[bytes]] = {}
 _STANDARD_FILES = (os.path.dirname(os.__file__) + os.sep, "<")
+
+
+def is_users_file(path: str) -> bool:
+    return not path.startswith(_STANDARD_FILES) and "-packages" + os.sep not in path
 
 
 def _describe_frame(code: CodeType, entry: TracebackType) -> tuple[str, str, bool, CodeType]:
     if len(_frames) > MAX_CACHED:
         _frames.clear()
-        _sources.clear()
     path, number = code.co_filename, entry.tb_lineno or 0
     text = f'  File "{path}", line {number}, in {code.co_name}\n'
-    for line in _source_lines(path)[number - 1 : number]:
+    for line in lines_of(path)[number - 1 : number]:
         text += f"    {line.decode('utf-8-sig', 'replace').strip()[:200]}\n"
-    is_users = not path.startswith(_STANDARD_FILES) and "-packages" + os.sep not in path
-    described = _frames[id(code), entry.tb_lasti] = (text, f"{path}:{number}", is_users, code)
+    described = _frames[id(code), entry.tb_lasti] = (
+        text,
+        f"{path}:{number}",
+        is_users_file(path),
+        code,
+    )
     return described
-
-
-def _source_lines(path: str) -> list[bytes]:
-    if path not in _sources:
-        try:
-            with open(path, "rb") as source:
-                _sources[path] = source.read().splitlines()
-        except (OSError, ValueError):
-            _sources[path] = []
-    return _sources[path]

@@ -6,6 +6,8 @@ import builtins
 import sys
 from types import GenericAlias
 
+from . import pydantic_types
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -13,9 +15,11 @@ if TYPE_CHECKING:
 
 EMPTY: Any = object()
 MAX_NESTING = 12
+# They say how a value is held, not what it is. `Mapped` is SQLAlchemy's.
+_QUALIFIERS = ("Final", "ClassVar", "Required", "NotRequired", "ReadOnly", "Mapped")
 
 # Linters move imports that only annotations use under `if TYPE_CHECKING:`.
-_USUAL_MODULES = ("collections.abc", "datetime", "decimal", "typing", "pathlib", "uuid")
+_USUAL_MODULES = "collections.abc datetime decimal typing pathlib uuid fractions zoneinfo".split()
 
 
 class Hint:
@@ -23,6 +27,13 @@ class Hint:
 
     def __init__(self, origin: object, arguments: tuple[Any, ...]) -> None:
         self.__origin__, self.__args__ = origin, arguments
+
+
+class Constrained:
+    """An `Annotated` type that pydantic is to check, such as `PositiveInt`."""
+
+    def __init__(self, hint: object, annotation: Any) -> None:
+        self.hint, self.annotation = hint, annotation
 
 
 class Undefined(type):
@@ -51,66 +62,111 @@ def annotations_of(annotated: Any) -> Mapping[str, object]:
     return found if isinstance(found, dict) else {}
 
 
-def resolve(annotation: object, module: dict[str, Any] | None, owner: type | None) -> object:
-    """A class, None, EMPTY, a `Hint`, or some other object of `typing`'s."""
+def signature_of(function: Any) -> Any:
+    """`inspect`'s, even if an annotation names what only type checkers import."""
+    import inspect
+
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
+
+
+def resolve(
+    annotation: object, module: dict[str, Any] | None, owner: type | None, constraints: bool = True
+) -> object:
+    """A class, None, EMPTY, a `Hint`, a `Constrained`, or some other object of `typing`'s."""
     if annotation is EMPTY or annotation is None or type(annotation) is type:
         return annotation
-    return _Scope(module, owner).resolve(annotation, 0)
+    return _Scope(module, owner, constraints).resolve(annotation, 0, {})
+
+
+def classes_in(hint: object) -> set[type]:
+    """Those that a resolved annotation names, at any depth."""
+    if type(hint) is Constrained:
+        return classes_in(hint.hint)
+    if type(hint) is not Hint:
+        return {hint} if isinstance(hint, type) else set()
+    is_literal = hint.__origin__ == "Literal"
+    return {cls for it in hint.__args__ for cls in classes_in(type(it) if is_literal else it)}
 
 
 class _Scope(dict[str, "Any"]):
-    def __init__(self, module: dict[str, Any] | None, owner: type | None) -> None:
+    def __init__(
+        self, module: dict[str, Any] | None, owner: type | None, constraints: bool
+    ) -> None:
         self._module = module or {}
         self._classes = owner.__mro__[:-1] if owner else ()
+        self._constraints = constraints
+        self._text = ""
 
     def __missing__(self, name: str) -> Any:
         for cls in self._classes:
-            if isinstance(vars(cls).get(name), type):
-                return vars(cls)[name]
+            member = vars(cls).get(name)
+            if isinstance(member, type) or type(member).__name__ == "TypeAliasType":
+                return member
         # A dataclass's constructor has the annotations of its bases, from other modules.
-        modules = [
-            getattr(sys.modules.get(cls.__module__), "__dict__", {}) for cls in self._classes
-        ]
-        for namespace in (self._module, *modules, vars(builtins)):
+        modules = [sys.modules.get(cls.__module__) for cls in self._classes]
+        for namespace in (self._module, *map(vars, filter(None, modules)), vars(builtins)):
             if name in namespace:
-                return namespace[name]
+                found = namespace[name]
+                return found.resolve() if type(found).__name__ == "lazy_import" else found
         for cls in self._classes:
             if cls.__name__ == name:
                 return cls
+        for module in _USUAL_MODULES:
+            if module.partition(".")[0] == name and f"{name}." in self._text:
+                return __import__(module)
         for module in _USUAL_MODULES:
             __import__(module)
             if name in getattr(sys.modules[module], "__all__", vars(sys.modules[module])):
                 return getattr(sys.modules[module], name)
         return Undefined(name, (), {})
 
-    def resolve(self, annotation: Any, depth: int) -> object:
+    def resolve(self, annotation: Any, depth: int, variables: dict[object, object]) -> object:
+        """`variables` has what the type variables of a generic alias stand for."""
+
+        def inner(part: object) -> object:
+            return self.resolve(part, depth + 1, variables)
+
         if depth > MAX_NESTING:  # An alias that refers to itself.
             return EMPTY
         if isinstance(annotation, str):
-            return self.resolve(self._evaluate(annotation), depth + 1)
+            return inner(self._evaluate(annotation))
         if isinstance(annotation, type) and not isinstance(annotation, GenericAlias):
             return annotation
-        for inner in ("__forward_arg__", "__supertype__", "__value__"):
-            if hasattr(annotation, inner):
-                return self.resolve(getattr(annotation, inner), depth + 1)
-        if type(annotation).__name__ == "InitVar":
-            return self.resolve(annotation.type, depth + 1)
+        kind = type(annotation).__name__
+        if kind == "TypeVar":
+            if annotation in variables:
+                return variables[annotation]
+            choices = tuple(map(inner, annotation.__constraints__))
+            return Hint(Hint, choices) if choices else inner(annotation.__bound__ or EMPTY)
+        if kind == "InitVar":
+            return inner(annotation.type)
         origin = getattr(annotation, "__origin__", None)
         if hasattr(annotation, "__metadata__"):
-            return self.resolve(origin, depth + 1)
-        form = getattr(origin, "_name", None)
+            is_constrained = self._constraints and pydantic_types.has_constraints(annotation)
+            return Constrained(inner(origin), annotation) if is_constrained else inner(origin)
         arguments: Any = getattr(annotation, "__args__", ())
-        if form in ("Final", "ClassVar", "Required", "NotRequired", "ReadOnly"):
-            return self.resolve(arguments[0], depth + 1)
+        if type(origin).__name__ == "TypeAliasType":
+            alias: Any = origin
+            given = dict(zip(alias.__type_params__, map(inner, arguments)))
+            return self.resolve(alias.__value__, depth + 1, given)
+        for name in ("__forward_arg__", "__supertype__", "__value__"):
+            if hasattr(annotation, name):
+                return inner(getattr(annotation, name))
+        form = getattr(origin, "_name", None) or getattr(origin, "__name__", None)
+        if form in _QUALIFIERS:
+            return inner(arguments[0])
         if form == "Literal":
             return Hint("Literal", arguments)
-        if form == "Union" or type(annotation).__name__ in ("UnionType", "Union"):
+        if form == "Union" or kind in ("UnionType", "Union"):
             origin = Hint
-        if origin is None:
-            return annotation
-        return Hint(origin, tuple(self.resolve(argument, depth + 1) for argument in arguments))
+        return annotation if origin is None else Hint(origin, tuple(map(inner, arguments)))
 
     def _evaluate(self, text: str) -> object:
+        self._text = text
         try:
             try:
                 return self[text] if text.isidentifier() else eval(text, {}, self)

@@ -8,7 +8,9 @@ from _collections_abc import Mapping, Sequence, Set
 
 from slim_bridge import _state
 
-from .hints import EMPTY, Hint, Undefined, annotations_of, resolve
+from . import pydantic_types
+from .hints import EMPTY, Constrained, Hint, Undefined
+from .records import Record, record_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,10 +19,12 @@ if TYPE_CHECKING:
 
     Test = Callable[[Any], bool]
 
+MAX_RECORD_DEPTH = 3
 SCALARS: dict[type, str] = {bool: "boolean", int: "integer", float: "double", str: "text"}
 
 # Taken now, as a fixture that freezes the clock replaces the module's classes.
 _FROM_ISO = {datetime.datetime: "datetime", datetime.date: "date", datetime.time: "time"}
+_TIMEDELTA = datetime.timedelta
 
 # Classes that are built from text in the form that this type gives it.
 _FROM_TEXT = {
@@ -28,6 +32,8 @@ _FROM_TEXT = {
     ("fractions", "Fraction"): "text",
     ("pathlib", "PurePath"): "text",
     ("uuid", "UUID"): "text",
+    ("zoneinfo", "ZoneInfo"): "text",
+    **{("ipaddress", f"IPv{n}{kind}"): "text" for n in "46" for kind in ("Address", "Network")},
 }
 
 # A `wrapped` value's tag is a position here: the type's name, and what builds it.
@@ -57,6 +63,8 @@ ANY = ParameterType("any", lambda _: True)
 
 def parameter_type(hint: Any) -> ParameterType:
     """For a resolved annotation."""
+    if type(hint) is Constrained:
+        return _constrained(hint)
     cls, arguments = (hint.__origin__, hint.__args__) if type(hint) is Hint else (hint, ())
     if cls is Hint:
         return _union(arguments)
@@ -70,9 +78,8 @@ def parameter_type(hint: Any) -> ParameterType:
     def is_instance(value: object) -> bool:
         return cls in type(value).__mro__
 
-    if cls in _state.parsers:
-        wire = _wrapped("text", cls.__name__, _state.parsers[cls], key=(cls, "parser"))
-        return ParameterType(wire, is_instance)
+    if parse := _added_parser(cls):
+        return ParameterType(_wrapped("text", cls.__name__, parse, (cls, "parser")), is_instance)
     if cls in SCALARS:
         is_number = cls is float
         return ParameterType(
@@ -81,7 +88,43 @@ def parameter_type(hint: Any) -> ParameterType:
     built = _built_from(cls)
     if built:
         return ParameterType(_wrapped(built[0], cls.__name__, built[1], key=cls), is_instance)
+    if record := record_of(cls):
+        return _record(cls, record)
+    if pydantic_types.is_own_type(cls):
+        return ParameterType(
+            _wrapped("text", cls.__name__, pydantic_types.validator(cls), key=cls),
+            lambda value: isinstance(value, cls),
+        )
     return _container(cls, arguments) or _object(cls.__name__)
+
+
+def hint_from_value(value: object) -> object:
+    """What a default or a present value says of a type that nobody declared."""
+    if type(value) is int:  # People write `total = 0` for what may become 1.5.
+        return Hint(Hint, (int, float))
+    return EMPTY if value is None else type(value)
+
+
+def is_read_from_one_word(cls: type) -> bool:
+    """Numbers, booleans, dates, enums and the like, but not text."""
+    return cls is not str and _built_from(cls) is not None
+
+
+def _added_parser(cls: type) -> Callable[[str], Any] | None:
+    """The class's own or its nearest base's, but a `bool` is no `int`, nor a `datetime` a date."""
+    for base in cls.__mro__:
+        parse = _state.parsers.get(base)
+        if parse is not None and base is cls:
+            return parse
+        if base.__module__ in ("builtins", "datetime"):
+            continue
+        if parse is base:
+            return cls
+        if getattr(parse, "__self__", None) is base:  # A class method builds the subclass.
+            return getattr(cls, getattr(parse, "__name__", ""), parse)
+        if parse is not None:
+            return parse
+    return None
 
 
 def convert(value: object, kind: ParameterType) -> Any:
@@ -101,7 +144,12 @@ def _derives(cls: type, module: str, name: str) -> bool:
 
 def _built_from(cls: Any) -> tuple[object, Callable[[Any], Any]] | None:
     if is_enum(cls):
-        return {"enum": (cls.__name__, list(cls.__members__))}, cls.__members__.__getitem__
+        members = cls.__members__
+        # An alias repeats a value, which would then seem to fit two members.
+        values = [str(it.value) if it.name == name else name for name, it in members.items()]
+        return {"enum": (cls.__name__, list(members), values)}, members.__getitem__
+    if issubclass(cls, _TIMEDELTA):
+        return "duration", lambda microseconds: cls(microseconds=microseconds)
     for base, wire in _FROM_ISO.items():
         if issubclass(cls, base):
             return wire, cls.fromisoformat
@@ -118,15 +166,10 @@ def _built_from(cls: Any) -> tuple[object, Callable[[Any], Any]] | None:
 
 def _container(cls: Any, arguments: tuple[Any, ...]) -> ParameterType | None:
     is_abstract = cls.__module__ == "collections.abc"
-    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
-        declared = annotations_of(cls)
-        hints = [resolve(declared.get(name, EMPTY), None, cls) for name in cls._fields]
-        # A field may be of the tuple's own type.
-        return _tuple(cls, cls._make, [_field_type(hint, cls) for hint in hints])
     if cls is tuple and arguments and arguments[-1] is not ...:
         return _tuple(tuple, tuple, [parameter_type(argument) for argument in arguments])
     if not is_abstract and cls.__module__ not in ("builtins", "collections"):
-        return _typed_dict(cls) if hasattr(cls, "__total__") else None
+        return None
     item, second = [*map(parameter_type, arguments[:2]), ANY, ANY][:2]
     if issubclass(cls, Mapping):
         if cls.__name__ == "Counter":
@@ -161,19 +204,6 @@ def _all_fit(kind: ParameterType, items: Any) -> bool:
     return all(item is None or kind.fits(item) for item in items)
 
 
-_enclosing: list[type] = []
-
-
-def _field_type(hint: object, enclosing: type) -> ParameterType:
-    if enclosing in _enclosing:
-        return ANY
-    _enclosing.append(enclosing)
-    try:
-        return parameter_type(hint)
-    finally:
-        _enclosing.pop()
-
-
 def _tuple(cls: type, build: Callable[[Any], Any], members: list[ParameterType]) -> ParameterType:
     def fits(value: Any) -> bool:
         if cls not in type(value).__mro__ or len(value) != len(members):
@@ -184,17 +214,47 @@ def _tuple(cls: type, build: Callable[[Any], Any], members: list[ParameterType])
     return ParameterType(_wrapped(wire, cls.__name__, build, key=cls), fits)
 
 
-def _typed_dict(cls: type) -> ParameterType:
-    """The protocol's maps have one type of value, so each entry is converted by itself."""
-    hints = {key: resolve(hint, None, cls) for key, hint in annotations_of(cls).items()}
+_enclosing_records: list[type] = []
 
-    def build(entries: dict[str, Any]) -> dict[str, Any]:
-        return {
-            key: convert(value, parameter_type(hints.get(key))) for key, value in entries.items()
-        }
 
-    wire = _wrapped({"map": ("text", "any")}, cls.__name__, build, key=cls)
-    return ParameterType(wire, lambda value: isinstance(value, dict))
+def _record(cls: Any, record: Record) -> ParameterType:
+    name = cls.__name__
+    if cls in _enclosing_records or len(_enclosing_records) >= MAX_RECORD_DEPTH:
+        # Spelling it out might never end, so such a value is converted when one turns up.
+        later = _wrapped("any", name, lambda it: convert(it, parameter_type(cls)), (cls, "later"))
+        return ParameterType(later, ANY.fits)
+    _enclosing_records.append(cls)
+    try:
+        fields = {field: parameter_type(hint) for field, hint in record.hints.items()}
+    finally:
+        _enclosing_records.pop()
+    wires = {field: kind.wire for field, kind in fields.items()}
+    for field, wire in wires.items():
+        if record.validates and "object" in (wire if type(wire) is dict else ()):
+            wires[field] = "any"
+        elif field in record.may_read_text:
+            wires[field] = {"union": (wire, "any")}
+    if pydantic_types.is_root_model(cls):
+        wire = _wrapped(wires["root"], name, cls, key=cls)
+        return ParameterType(wire, lambda value: isinstance(value, cls))
+    wire = {"record": (name, list(wires.items()), record.is_open)}
+    wire = _wrapped(wire, name, record.build, key=(cls, "record"))
+    if issubclass(cls, tuple):
+        by_position = _tuple(cls, cls._make, list(fields.values()))
+        return ParameterType({"union": (wire, by_position.wire)}, by_position.fits)
+    # A dict is built into the record. Any other object may be a stand-in for one.
+    is_dict = issubclass(cls, dict)
+    return ParameterType(wire, lambda value: isinstance(value, dict) == is_dict)
+
+
+def _constrained(hint: Constrained) -> ParameterType:
+    plain = parameter_type(hint.hint)
+    wire = plain.wire
+    if pydantic_types.may_read_text(hint.annotation.__metadata__):
+        wire = {"union": (wire, "any")}
+    name = getattr(hint.hint, "__name__", "its annotated type")
+    validate = pydantic_types.validator(hint.annotation)
+    return ParameterType(_wrapped(wire, name, validate, repr(hint.annotation)), plain.fits)
 
 
 def _union(hints: tuple[Any, ...]) -> ParameterType:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from .failures import report
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .lifetimes import Lifetimes
     from .members import Members
     from .results import Results
 
@@ -20,10 +19,12 @@ class Rules:
         self,
         members: Members,
         results: Results,
-        report: Callable[[BaseException], dict[str, Any]] = report,
+        lifetimes: Lifetimes,
+        report: Callable[[BaseException], dict[str, Any]],
         arrays_are_lists: bool = True,
     ) -> None:
         self.members = members
         self.results = results
+        self.lifetimes = lifetimes
         self.report = report
         self.arrays_are_lists = arrays_are_lists

@@ -9,8 +9,11 @@ from _thread import RLock, get_ident
 from slim_bridge import _state
 
 from . import arguments as decoding
+from . import background
+from .awaiting import PENDING, awaited
 from .channel import Channel, pack, pack_leniently, send
 from .failures import Interrupted, Refusal
+from .lifetimes import is_decorated_context
 from .limits import MAX_MESSAGE_BYTES, too_large
 
 TYPE_CHECKING = False
@@ -25,6 +28,7 @@ else:
 PROTOCOL = 1
 FEATURES = ["bell", "interrupt", "survey"]
 BYTES_BEFORE_RINGING = 32 << 10
+_NEVER_PENDING = {type(None), list, dict, tuple}
 
 
 def serve(rules: Rules) -> None:
@@ -44,7 +48,9 @@ def serve(rules: Rules) -> None:
     except (EOFError, BrokenPipeError, KeyboardInterrupt):
         if server.is_child:
             raise
-    rules.members.objects.clear()
+    for error in rules.lifetimes.end_session():
+        raised = rules.report(error)
+        print(f"A clean-up failed:\n{raised['trace'] or raised['message']}", file=sys.stderr)
 
 
 class Server:
@@ -55,6 +61,7 @@ class Server:
         self._objects = rules.members.objects
         # True while a request's own work goes on: only then may it ask, or be interrupted.
         self._working = False
+        self._cleaning_up = False
         # Set by a question or a fork, so that an ordinary step has only one flag to test.
         self._asked_or_forked = False
         self._asked = False
@@ -80,9 +87,8 @@ class Server:
 
     def _reply_to(self, name: str, request: Any) -> bytes:
         if name == "show":
-            results = self._rules.results
-            show = results.show_items if request.get("items") else results.show
-            value = show(self._objects[request["handle"]])
+            handle = request["handle"]
+            value = self._rules.results.show(self._objects[handle], handle, request.get("items"))
             return _within_limit(pack({"returned": (request["id"], value, None)}))
         from . import descriptions
 
@@ -97,9 +103,14 @@ class Server:
         """One function, as each further Python call would add a tenth to a step's cost."""
         objects, find, results = self._objects, self._rules.members.find, self._rules.results
         plain, lookups, steps = results.plain, run["lookups"], run["steps"]
-        for handle in run["release"]:
-            objects.pop(handle, None)
+        lifetimes, background_errors = self._rules.lifetimes, background.errors
         self.channel.must_ring = run["ring"]
+        if released := run["release"]:
+            if results.declared_types:
+                for handle in released:
+                    results.declared_types.pop(handle, None)
+            if lifetimes.release(released):
+                self._clean_up()
         bytes_until_ring = BYTES_BEFORE_RINGING
         last_id = steps[-1][0] if steps else None
         for step_id, lookup, arguments, simple, keep in steps:
@@ -117,16 +128,25 @@ class Server:
                             arguments = decoding.prepare(
                                 arguments, signature, call, objects, self.ask
                             )
-                        value = result = function(*arguments)
+                        if call.keywords:
+                            value = result = call.with_keywords(function, arguments)
+                        else:
+                            value = result = function(*arguments)
                         class_name = None
                         if purpose == "make":
+                            if type(result) not in lifetimes.ordinary:
+                                result = lifetimes.begin(result)
                             value, class_name = None, results.class_name(result)
                         elif result is None and keep is None:
                             value = call.none_value
                         elif result is None or type(result) not in plain:
+                            if type(result) not in _NEVER_PENDING:
+                                result = self._completed(result, function, places)
                             result, value, class_name = results.encode(
-                                result, call, purpose, keep is not None
+                                result, call, purpose, keep, self.ask
                             )
+                        if background_errors:
+                            raise background_errors.pop()
                         body = pack({"returned": (step_id, value, class_name)})
                         if len(body) > MAX_MESSAGE_BYTES:
                             raise too_large()
@@ -150,6 +170,31 @@ class Server:
                 bytes_until_ring = sys.maxsize
             send(body)
 
+    def _completed(self, result: Any, function: Any, places: Any) -> Any:
+        """What a result comes to, once it is awaited or entered."""
+        if isinstance(result, PENDING):
+            result = awaited(result)
+        if not (is_decorated_context(result) and self._rules.lifetimes.enters_contexts):
+            return result
+        members = self._rules.members
+        fixtures = [self._objects[target] for kind, target in places if type(target) is int]
+        holder = getattr(function, "__self__", None)
+        owners = (it for it in fixtures if holder is it or holder is members.system_under_test(it))
+        return self._rules.lifetimes.enter(result, next(owners, (fixtures or [None])[0]))
+
+    def _clean_up(self) -> None:
+        self._working = self._cleaning_up = True
+        try:
+            failures = self._rules.lifetimes.clean_up()
+        except Interrupted as error:
+            failures = [error]
+        finally:
+            self._working = self._cleaning_up = False
+        while failures:
+            raised = {**self._rules.report(failures.pop(0)), "id": 0}
+            self.channel.ring()
+            send(pack_leniently({"clean_up_failed": raised}))
+
     def _raised(self, request_id: int, error: BaseException) -> tuple[bytes, bool]:
         """The reply, and whether it stops the test."""
         if self.is_child:
@@ -172,7 +217,7 @@ class Server:
             raise RuntimeError("a forked process cannot use the session's symbols")
         with self._ask_lock:
             self._asked_or_forked = True
-            if not self._working:
+            if not self._working or self._cleaning_up:
                 raise RuntimeError("symbols can be used only while a table is calling a fixture")
             body = _within_limit(pack({"ask": {question: content}}))
             outer_thread, self._asking_thread = self._asking_thread, get_ident()

@@ -2,4 +2,5 @@
 
 from .slim_exceptions import StopTestException, WaferSlimException
 
+__version__ = "1.0.2"
 __all__ = ["StopTestException", "WaferSlimException"]

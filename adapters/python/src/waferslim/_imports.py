@@ -7,6 +7,7 @@ import sys
 
 from slim_bridge_worker.classes import HIDDEN, Classes, add_package, import_if_present
 from slim_bridge_worker.failures import LoadError, report
+from slim_bridge_worker.source import lines_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class WaferslimClasses(Classes):
             path = _find_path(row)
             files = _files_under(path) if path else []
             if any(search.is_named_in(file) for file in files):
-                modules = [search.load(file, self._load_file) for file in files]
+                modules = [search.load(it, self._load_file, in_folder=True) for it in files]
                 yield from ((module, name) for module in reversed(modules))
             if "." in row and not _is_path(row):
                 yield search.load(row.partition(".")[0], self._module), name
@@ -98,23 +99,30 @@ class _Search:
         self._name = name.lower().encode()
         self._failures: dict[str, LoadError] = {}
 
-    def load(self, source: str, how: Callable[[str], ModuleType | None]) -> ModuleType | None:
+    def load(
+        self, source: str, how: Callable[[str], ModuleType | None], in_folder: bool = False
+    ) -> ModuleType | None:
+        """A module that was imported may pass the class on. Of a whole folder, one defines it."""
         if source in self._failures:
             return None
         try:
             return how(source)
         except LoadError as error:
-            if self.is_named_in(source if _is_path(source) else _source_of(error.args[0])):
+            path = source if _is_path(source) else _source_of(error.args[0])
+            if self.is_defined_in(path) if in_folder else self.is_named_in(path):
                 raise
             self._failures[source] = error
             return None
 
     def is_named_in(self, path: str) -> bool:
-        try:
-            with open(path, "rb") as source:
-                return self._name in source.read().lower()
-        except OSError:
-            return False
+        return any(self._name in line.lower() for line in lines_of(path))
+
+    def is_defined_in(self, path: str) -> bool:
+        import re
+
+        name = re.escape(self._name)
+        definition = re.compile(rb"\s*(class|def)\s+%s\b|%s\s*=" % (name, name), re.IGNORECASE)
+        return any(map(definition.match, lines_of(path)))
 
     def log_failures(self) -> None:
         for error in self._failures.values():

@@ -7,9 +7,12 @@ import sys
 from types import FunctionType, MethodType
 
 from slim_bridge_worker import failures
+from slim_bridge_worker.encoder import Encoder, is_rows, with_cells
+from slim_bridge_worker.lifetimes import Lifetimes
 from slim_bridge_worker.limits import MAX_CACHED
 from slim_bridge_worker.members import Members
-from slim_bridge_worker.results import Encoder, Results, awaited, is_rows, with_cells
+from slim_bridge_worker.results import Results
+from slim_bridge_worker.rows import RowReader
 from slim_bridge_worker.rules import Rules
 from slim_bridge_worker.server import serve
 from slim_bridge_worker.signatures import NOT_FOUND
@@ -30,7 +33,9 @@ def main(arguments: list[str]) -> None:
     classes = WaferslimClasses(arguments[arguments.index("--") + 1 :])
     if arguments[0] == "--logconf":
         _configure_logging(arguments[1])
-    serve(Rules(WaferslimMembers(classes), WaferslimResults(), report, arrays_are_lists=False))
+    members = WaferslimMembers(classes)
+    lifetimes = Lifetimes(members.objects, enters_contexts=False)
+    serve(Rules(members, WaferslimResults(), lifetimes, report, arrays_are_lists=False))
 
 
 def _configure_logging(path: str) -> None:
@@ -112,12 +117,11 @@ class WaferslimResults(Results):
     _SHOWN_ALIKE = frozenset({str, int, bool})
 
     def encode(
-        self, result: Any, call: Call, purpose: str, is_kept: bool
+        self, result: Any, call: Call, purpose: str, keep: int | None, ask: object
     ) -> tuple[object, object, str | None]:
-        if type(result) not in converters._registry:
-            result = awaited(result)
-            if result is None:
-                return "None", "None" if is_kept else call.none_value, None
+        is_kept = keep is not None
+        if result is None and type(result) not in converters._registry:
+            return "None", "None" if is_kept else call.none_value, None
         if purpose in ("query", "table"):
             rows = self._rows(result, is_query=purpose == "query")
             if rows is not None:
@@ -143,7 +147,9 @@ class WaferslimResults(Results):
         encoder, alike = Encoder(), standard & self._SHOWN_ALIKE
         cells = encoder.cells_of(result, is_query)
         if cells is None:
-            return encoder.rows(converters.to_string(result), is_query)
+            return encoder.rows(
+                converters.to_string(result), RowReader(None).pairs if is_query else None
+            )
         if alike.issuperset(map(type, cells)):
             encoder.items(cells, 3)  # Only to check their size.
             return result

@@ -1,1 +1,5 @@
-"""Some fixtures import this. It has nothing to offer, as the front end speaks SLiM."""
+"""Here only to be imported: slim-bridge does this module's work."""
+
+from ._internals import stand_in
+
+__getattr__ = stand_in
