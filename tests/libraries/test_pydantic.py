@@ -99,5 +99,7 @@ def test_a_model_is_inspected_as_a_decision_table_of_its_own_members(folder):
     names = {method["name"] for method in report["class"]["methods"]}
     assert names == {"to_pay", "total", "set_total", "member", "set_member"}
     assert (
-        report["table"].replace(" ", "").startswith("!|decision:Discount|\n|total|member|topay?|")
+        report["table"]
+        .replace(" ", "")
+        .startswith("!|decision:shop.Discount|\n|total|member|topay?|")
     )

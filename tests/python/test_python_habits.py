@@ -259,7 +259,8 @@ def test_context_variables_last_from_row_to_row(start):
         import asyncio, contextvars
         user = contextvars.ContextVar("user", default="nobody")
         class Web:
-            async def log_in(self, name): self.token, self.task = user.set(name), asyncio.current_task()
+            async def log_in(self, name):
+                self.token, self.task = user.set(name), asyncio.current_task()
             async def log_out(self): user.reset(self.token)
             async def who(self): return user.get(), self.task is asyncio.current_task()
             def plain_who(self): return user.get()
