@@ -1,4 +1,7 @@
-"""The Python worker. Any Python can parse this file, so that an old one can say what is wrong."""
+"""The Python worker. Any Python can parse this file, so that an old one can say what is wrong.
+
+Each module costs start-up time, so those that plain work does not need are imported where used.
+"""
 
 import sys
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from slim_bridge import _state
 
 from . import signatures
-from .attribute_types import declared_type, inferred_type
 from .hints import EMPTY, annotations_of
 from .limits import MAX_CACHED
 from .namespaces import ABSENT, class_member, own_attributes
@@ -92,7 +91,7 @@ def _reader(cls: type, name: str) -> Call:
         if len(_reads) > MAX_CACHED:
             _reads.clear()
         call = _reads[cls, name] = Call("", (), ())
-        call.result = ResultType(lambda: declared_type(cls, name))
+        call.result = ResultType(lambda: _declared_type(cls, name))
     return call
 
 
@@ -101,7 +100,7 @@ def _writer(holder: object, name: str) -> Found:
     if len(_writes) > MAX_CACHED:
         _writes.clear()
     if (cls, name) not in _writes:
-        declared = declared_type(cls, name)
+        declared = _declared_type(cls, name)
         _writes[cls, name] = None if declared is EMPTY else _write(cls, name, declared)
     call = _writes[cls, name]
     if call is None:
@@ -111,9 +110,17 @@ def _writer(holder: object, name: str) -> Found:
             value = None
         call = _writes.get((cls, name, type(value)))
         if call is None:
+            from .attribute_types import inferred_type
+
             call = _write(cls, name, inferred_type(cls, name, value))
             _writes[cls, name, type(value)] = call
     return (lambda value: setattr(holder, name, value)), call
+
+
+def _declared_type(cls: type, name: str) -> object:
+    from .attribute_types import declared_type
+
+    return declared_type(cls, name)
 
 
 def _write(cls: type, name: str, annotation: object) -> Call:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _thread
 import sys
-import warnings
 
 from .failures import BackgroundError
 
@@ -41,8 +40,9 @@ def watch() -> None:
 
     setattr(holder, name, on_thread_error)
     sys.unraisablehook = on_unraisable
-    filters: Any = warnings.filters
-    filters.insert(0, ("error", _NeverAwaited, RuntimeWarning, None, 0))
+    # So is `warnings`, which takes its filters from `_warnings`.
+    warnings = sys.modules.get("warnings") or __import__("_warnings")
+    warnings.filters.insert(0, ("error", _NeverAwaited, RuntimeWarning, None, 0))
 
 
 def add(error: BaseException, where: str) -> None:

@@ -9,14 +9,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-_TIMEDELTA = datetime.timedelta
-
-
-def simplifier(cls: type) -> Callable[[Any], Any] | None:
-    """What gives a plainer value for an instance of this class, if it is a library's."""
-    names = {(base.__module__.partition(".")[0], base.__name__) for base in cls.__mro__}
-    return next((simplify for name, simplify in _SIMPLIFIERS.items() if name in names), None)
-
 
 def _numpy_scalar(value: Any) -> Any:
     kind = value.dtype.kind
@@ -47,7 +39,8 @@ def _data_frame(frame: Any) -> Iterator[dict[Any, Any]]:
     return (dict(zip(names, row)) for row in zip(*(_pandas_column(it) for _, it in columns)))
 
 
-_SIMPLIFIERS: dict[tuple[str, str], Callable[[Any], Any]] = {
+# By the package and the name of a class or its ancestor.
+SIMPLIFIERS: dict[tuple[str, str], Callable[[Any], Any]] = {
     ("numpy", "generic"): _numpy_scalar,
     ("numpy", "ndarray"): _numpy_array,
     ("pandas", "DataFrame"): _data_frame,
@@ -55,7 +48,7 @@ _SIMPLIFIERS: dict[tuple[str, str], Callable[[Any], Any]] = {
     ("pandas", "Index"): _pandas_column,
     ("pandas", "NAType"): lambda _: None,
     ("pandas", "NaTType"): lambda _: None,
-    ("pandas", "Timedelta"): _TIMEDELTA.__str__,
+    ("pandas", "Timedelta"): datetime.timedelta.__str__,
     ("django", "BaseManager"): lambda manager: manager.all(),
     # A copy, or the one in a symbol would go on answering from these rows.
     ("django", "QuerySet"): lambda rows: iter(rows._result_cache or rows.all()),

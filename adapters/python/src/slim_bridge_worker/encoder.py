@@ -10,7 +10,6 @@ from types import CoroutineType
 
 from slim_bridge import Date, _state
 
-from . import data_libraries
 from .awaiting import awaited
 from .classes import full_name
 from .limits import ITEM_BYTES, MAX_CACHED, MAX_MESSAGE_BYTES, ResultError, too_large
@@ -197,8 +196,18 @@ def _choose_encoder(kind: type) -> Encode:
     return _encoders.setdefault(kind, _encoder_for(kind))
 
 
+def simplifier(kind: type) -> Callable[[Any], Any] | None:
+    """What gives a plainer value for an instance of this class, if it is a data library's."""
+    if kind.__module__ == "builtins":
+        return None
+    from .data_libraries import SIMPLIFIERS
+
+    names = {(base.__module__.partition(".")[0], base.__name__) for base in kind.__mro__}
+    return next((simplify for name, simplify in SIMPLIFIERS.items() if name in names), None)
+
+
 def _encoder_for(kind: Any) -> Encode:
-    simplify = data_libraries.simplifier(kind)
+    simplify = simplifier(kind)
     for base in kind.__mro__:
         if base in _state.renderers:
             render = _state.renderers[base]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import ModuleType
 
 from . import failures
-from .failures import BackgroundError, group_members
+from .failures import GROUP, BackgroundError, group_members
 from .namespaces import ABSENT, class_member, own_attributes
 from .source import assertion_at
 
@@ -19,16 +19,16 @@ MAX_VALUE = 200
 _SECRET_WORDS = ("secret", "password", "token", "key")
 
 
-def report(error: BaseException) -> dict[str, Any]:
+def explain(error: BaseException) -> dict[str, Any]:
     """The fields of a `raised` reply, but for its id."""
     if type(error) is BackgroundError and error.__cause__ is not None:
-        raised = report(error.__cause__)
+        raised = explain(error.__cause__)
         raised["message"] += f"\n{error}"
         return raised
     raised = failures.report(error)
     if type(error) is AssertionError and not error.args:
         raised["message"] = _assertion(error)
-    elif group_members(error):
+    elif isinstance(error, GROUP):
         inner = list(_ungrouped(error))
         lines = [_summary(it) for it in inner[: failures.MAX_LINKED_ERRORS]]
         raised["message"] = "\n".join([raised["message"], *lines])[: failures.MAX_TEXT]
@@ -46,7 +46,7 @@ def _ungrouped(error: BaseException) -> Iterator[BaseException]:
 
 
 def _summary(error: BaseException) -> str:
-    raised = report(error)
+    raised = explain(error)
     return f"{raised['type']}: {raised['message']}".removesuffix(": ")
 
 

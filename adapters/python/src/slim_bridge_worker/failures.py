@@ -6,7 +6,6 @@ import builtins
 import os
 
 from .limits import MAX_CACHED
-from .source import lines_of
 from .startup import SOURCE_FOLDER
 
 TYPE_CHECKING = False
@@ -21,7 +20,8 @@ MAX_FRAMES = 60
 MAX_LINKED_ERRORS = 8
 
 _HIDDEN_FILES = (SOURCE_FOLDER + os.sep, "<frozen importlib")
-_GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())
+GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())
+_USERS_EXITS = {"KeyboardInterrupt", "BdbQuit", "SystemExit"}
 _NO_TERMINAL = (
     "the debugger has no terminal under FitNesse. To debug, add `--record FILE` to "
     "COMMAND_PATTERN, run the page, and then run `slim-bridge replay FILE`."
@@ -57,15 +57,15 @@ def report(error: BaseException) -> dict[str, Any]:
     kind = type(error)
     message = text_of(error)
     trace, location = _section(error, message)
-    if error.__cause__ is not None or error.__context__ is not None or isinstance(error, _GROUP):
+    if error.__cause__ is not None or error.__context__ is not None or isinstance(error, GROUP):
         trace = _with_linked_errors(error, trace)
     if isinstance(error, SystemExit):
         message = f"the fixture called exit({message})"
-    if HAS_TERMINAL and (_left_debugger(error) or kind is KeyboardInterrupt):
-        stop: str | None = "StopSuite"  # The table would go on, and the user wants out.
-    else:
-        stop = stop_of(kind)
-        if location and _left_debugger(error):
+    stop = _stops[kind] if kind in _stops else stop_of(kind)
+    if kind.__name__ in _USERS_EXITS and _is_users_exit(error):
+        if HAS_TERMINAL:
+            stop = "StopSuite"
+        elif kind is not KeyboardInterrupt:
             message = _NO_TERMINAL
     if loading:
         message += f"\nLoading {loading} failed" + (f" at {location}." if location else ".")
@@ -99,17 +99,15 @@ def innermost_entry(error: BaseException) -> TracebackType | None:
     return entry
 
 
-def _left_debugger(error: BaseException) -> bool:
-    if type(error) is not SystemExit:
-        return type(error).__name__ == "BdbQuit"
+def _is_users_exit(error: BaseException) -> bool:
+    """Ctrl-C, and `quit` in the debugger, are exceptions after which a table would go on."""
     entry = innermost_entry(error)
-    return entry is not None and entry.tb_frame.f_globals.get("__name__") == "pdb"
+    raised_in = entry.tb_frame.f_globals.get("__name__") if entry else None
+    return not isinstance(error, SystemExit) or raised_in == "pdb"
 
 
 def stop_of(kind: type) -> str | None:
     """Its own and its ancestors' names that hold a stop word. The front end picks the stop."""
-    if kind in _stops:
-        return _stops[kind]
     if len(_stops) > MAX_CACHED:
         _stops.clear()
     names = (base.__name__ for base in kind.__mro__)
@@ -161,7 +159,7 @@ def _with_linked_errors(error: BaseException, trace: str) -> str:
 
 
 def group_members(error: Any) -> tuple[BaseException, ...]:
-    return tuple(error.exceptions) if isinstance(error, _GROUP) else ()
+    return tuple(error.exceptions) if isinstance(error, GROUP) else ()
 
 
 # A frame's text, its location, whether it is the user's own, and the code whose id is in the key.
@@ -174,6 +172,8 @@ def is_users_file(path: str) -> bool:
 
 
 def _describe_frame(code: CodeType, entry: TracebackType) -> tuple[str, str, bool, CodeType]:
+    from .source import lines_of
+
     if len(_frames) > MAX_CACHED:
         _frames.clear()
     path, number = code.co_filename, entry.tb_lineno or 0

@@ -6,8 +6,6 @@ import builtins
 import sys
 from types import GenericAlias
 
-from . import pydantic_types
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -146,7 +144,9 @@ class _Scope(dict[str, "Any"]):
             return inner(annotation.type)
         origin = getattr(annotation, "__origin__", None)
         if hasattr(annotation, "__metadata__"):
-            is_constrained = self._constraints and pydantic_types.has_constraints(annotation)
+            from .pydantic_types import has_constraints
+
+            is_constrained = self._constraints and has_constraints(annotation)
             return Constrained(inner(origin), annotation) if is_constrained else inner(origin)
         arguments: Any = getattr(annotation, "__args__", ())
         if type(origin).__name__ == "TypeAliasType":

@@ -5,9 +5,10 @@ from __future__ import annotations
 import gc
 from _weakref import getweakrefcount
 from sys import getrefcount
+from types import CoroutineType
 
 from . import background
-from .awaiting import PENDING, awaited
+from .awaiting import awaited
 from .limits import MAX_CACHED
 from .namespaces import own_attributes
 
@@ -28,33 +29,31 @@ class Lifetimes:
     def __init__(self, objects: dict[int, Any], enters_contexts: bool = True) -> None:
         self._objects = objects
         self.enters_contexts = enters_contexts
-        # The classes whose instances need no `begin`.
-        self.ordinary: set[type] = set()
         # By the id of their owner: the owner, and how to leave each context that it has entered.
         self._exits: dict[int, tuple[object, list[Callable[..., Any]]]] = {}
+        self._has_del: dict[type, bool] = {}
         # What `release` leaves for `clean_up`.
         self._released: list[object] = []
 
+    def needs_begin(self, cls: type) -> bool:
+        return self.enters_contexts and (
+            _is_context(cls) or cls is type(None) or cls is CoroutineType
+        )
+
     def begin(self, made: Any) -> Any:
         """The fixture, given what its constructor or factory returned."""
-        cls = type(made)
-        is_context = hasattr(cls, "__aenter__") or hasattr(cls, "__enter__")
-        if not self.enters_contexts or not (is_context or made is None or issubclass(cls, PENDING)):
-            if len(self.ordinary) > MAX_CACHED:
-                self.ordinary.clear()
-            self.ordinary.add(cls)
-        elif made is None:
+        if type(made) is CoroutineType:
+            made = awaited(made)
+        if made is None:
             raise TypeError("the factory returned None, so there is no fixture")
-        elif is_decorated_context(made):
+        if is_decorated_context(made):
             made, leave = _enter(made)
             self._add_exit(made, leave)
             if made is None:
                 raise TypeError("the factory yielded None, so there is no fixture")
-        elif is_context:
-            if id(made) not in self._exits:  # A factory may hand out one object many times.
-                self._add_exit(made, _enter(made)[1])
-        elif cls.__name__ == "coroutine":
-            return self.begin(awaited(made))
+        elif _is_context(type(made)) and id(made) not in self._exits:
+            # A factory may hand out one object many times, and it is entered once.
+            self._add_exit(made, _enter(made)[1])
         return made
 
     def enter(self, context: object, owner: object) -> Any:
@@ -70,11 +69,15 @@ class Lifetimes:
         """Drops these, and tells whether `clean_up` has work to do."""
         for handle in handles:
             kept = self._objects.pop(handle, None)
-            # Any other object that nothing else refers to simply dies here.
-            if hasattr(type(kept), "__del__") or (
-                getrefcount(kept) > _UNSHARED
-                and kept is not None
-                and (id(kept) in self._exits or _has_finalizer(kept))
+            cls = type(kept)
+            if cls not in self._has_del:
+                if len(self._has_del) > MAX_CACHED:
+                    self._has_del.clear()
+                self._has_del[cls] = hasattr(cls, "__del__")
+            is_shared = getrefcount(kept) > _UNSHARED and kept is not None
+            # Any other object simply dies here, or lives on.
+            if self._has_del[cls] or (
+                is_shared and (id(kept) in self._exits or _has_finalizer(kept))
             ):
                 self._released.append(kept)
         return bool(self._released)
@@ -112,6 +115,10 @@ class Lifetimes:
             except BaseException as error:
                 failures.append(error)
         return failures
+
+
+def _is_context(cls: type) -> bool:
+    return hasattr(cls, "__aenter__") or hasattr(cls, "__enter__")
 
 
 def _enter(context: Any) -> tuple[Any, Callable[..., Any]]:

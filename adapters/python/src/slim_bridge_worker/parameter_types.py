@@ -8,18 +8,19 @@ from _collections_abc import Mapping, Sequence, Set
 
 from slim_bridge import _state
 
-from . import pydantic_types
 from .hints import EMPTY, Constrained, Hint, Undefined
-from .records import Record, record_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .records import Record
+
     Test = Callable[[Any], bool]
 
 MAX_RECORD_DEPTH = 3
+_CONTAINER_MODULES = ("builtins", "collections", "collections.abc")
 SCALARS: dict[type, str] = {bool: "boolean", int: "integer", float: "double", str: "text"}
 
 # Taken now, as a fixture that freezes the clock replaces the module's classes.
@@ -88,6 +89,11 @@ def parameter_type(hint: Any) -> ParameterType:
     built = _built_from(cls)
     if built:
         return ParameterType(_wrapped(built[0], cls.__name__, built[1], key=cls), is_instance)
+    if cls.__module__ in _CONTAINER_MODULES:
+        return _container(cls, arguments) or _object(cls.__name__)
+    from . import pydantic_types
+    from .records import record_of
+
     if record := record_of(cls):
         return _record(cls, record)
     if pydantic_types.is_own_type(cls):
@@ -95,7 +101,7 @@ def parameter_type(hint: Any) -> ParameterType:
             _wrapped("text", cls.__name__, pydantic_types.validator(cls), key=cls),
             lambda value: isinstance(value, cls),
         )
-    return _container(cls, arguments) or _object(cls.__name__)
+    return _object(cls.__name__)
 
 
 def hint_from_value(value: object) -> object:
@@ -168,8 +174,6 @@ def _container(cls: Any, arguments: tuple[Any, ...]) -> ParameterType | None:
     is_abstract = cls.__module__ == "collections.abc"
     if cls is tuple and arguments and arguments[-1] is not ...:
         return _tuple(tuple, tuple, [parameter_type(argument) for argument in arguments])
-    if not is_abstract and cls.__module__ not in ("builtins", "collections"):
-        return None
     item, second = [*map(parameter_type, arguments[:2]), ANY, ANY][:2]
     if issubclass(cls, Mapping):
         if cls.__name__ == "Counter":
@@ -234,7 +238,7 @@ def _record(cls: Any, record: Record) -> ParameterType:
             wires[field] = "any"
         elif field in record.may_read_text:
             wires[field] = {"union": (wire, "any")}
-    if pydantic_types.is_root_model(cls):
+    if record.is_root:
         wire = _wrapped(wires["root"], name, cls, key=cls)
         return ParameterType(wire, lambda value: isinstance(value, cls))
     wire = {"record": (name, list(wires.items()), record.is_open)}
@@ -248,6 +252,8 @@ def _record(cls: Any, record: Record) -> ParameterType:
 
 
 def _constrained(hint: Constrained) -> ParameterType:
+    from . import pydantic_types
+
     plain = parameter_type(hint.hint)
     wire = plain.wire
     if pydantic_types.may_read_text(hint.annotation.__metadata__):

@@ -6,7 +6,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 _PACKAGES = ("pydantic", "annotated_types")
@@ -40,11 +40,6 @@ def validator(annotation: object) -> Callable[[Any], Any]:
         return adapters[0].validate_python(value)
 
     return validate
-
-
-def validates_calls(function_attributes: Mapping[str, object]) -> bool:
-    """Whether the function is under `@validate_call`."""
-    return "raw_function" in function_attributes
 
 
 def is_model(cls: Any) -> bool:

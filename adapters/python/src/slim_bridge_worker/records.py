@@ -23,6 +23,8 @@ class Record:
         # Whether `build` converts and checks by itself, and the fields where it may want the text.
         self.validates = False
         self.may_read_text: Container[str] = ()
+        # Whether it only wraps the value of its field `root`.
+        self.is_root = False
 
 
 def record_of(cls: Any) -> Record | None:
@@ -59,4 +61,5 @@ def _model(cls: Any) -> Record:
         is_open=pydantic_types.setting(cls, "extra") == "allow",
     )
     record.validates, record.may_read_text = True, may_read_text
+    record.is_root = pydantic_types.is_root_model(cls)
     return record

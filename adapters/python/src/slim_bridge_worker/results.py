@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from . import data_libraries
 from .classes import full_name
-from .encoder import Encoder, is_generator, is_rows, plain_types
-from .rows import RowReader, with_column_names
+from .encoder import Encoder, is_generator, is_rows, plain_types, simplifier
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +36,8 @@ class Results:
         if purpose in ("query", "table") and is_rows(rows := _simplified(result)):
             value: object
             if purpose == "query":
+                from .rows import RowReader, with_column_names
+
                 value = encoder.rows(with_column_names(rows), RowReader(ask).pairs)
             else:
                 value = encoder.rows(rows, None)
@@ -67,5 +67,5 @@ class Results:
 
 
 def _simplified(result: Any) -> Any:
-    simplify = None if type(result) is list else data_libraries.simplifier(type(result))
+    simplify = simplifier(type(result))
     return simplify(result) if simplify else result

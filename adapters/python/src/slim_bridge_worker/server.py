@@ -14,7 +14,7 @@ from .awaiting import PENDING, awaited
 from .channel import Channel, pack, pack_leniently, send
 from .failures import Interrupted, Refusal
 from .lifetimes import is_decorated_context
-from .limits import MAX_MESSAGE_BYTES, too_large
+from .limits import MAX_CACHED, MAX_MESSAGE_BYTES, too_large
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,6 +59,8 @@ class Server:
         self.is_child = False
         self._rules = rules
         self._objects = rules.members.objects
+        # Of the classes whose instances are ready as they are made.
+        self._class_names: dict[type, str] = {}
         # True while a request's own work goes on: only then may it ask, or be interrupted.
         self._working = False
         self._cleaning_up = False
@@ -134,9 +136,9 @@ class Server:
                             value = result = function(*arguments)
                         class_name = None
                         if purpose == "make":
-                            if type(result) not in lifetimes.ordinary:
-                                result = lifetimes.begin(result)
-                            value, class_name = None, results.class_name(result)
+                            value, class_name = None, self._class_names.get(type(result))
+                            if class_name is None:
+                                result, class_name = self._begin(result)
                         elif result is None and keep is None:
                             value = call.none_value
                         elif result is None or type(result) not in plain:
@@ -169,6 +171,16 @@ class Server:
                 self.channel.ring()
                 bytes_until_ring = sys.maxsize
             send(body)
+
+    def _begin(self, made: object) -> tuple[object, str]:
+        """The fixture, and its class's name."""
+        if self._rules.lifetimes.needs_begin(type(made)):
+            fixture = self._rules.lifetimes.begin(made)
+            return fixture, self._rules.results.class_name(fixture)
+        if len(self._class_names) > MAX_CACHED:
+            self._class_names.clear()
+        name = self._class_names[type(made)] = self._rules.results.class_name(made)
+        return made, name
 
     def _completed(self, result: Any, function: Any, places: Any) -> Any:
         """What a result comes to, once it is awaited or entered."""

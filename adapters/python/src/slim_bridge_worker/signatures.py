@@ -7,7 +7,6 @@ from types import FunctionType, MethodType
 
 from slim_bridge import _state
 
-from . import pydantic_types
 from .hints import EMPTY, annotations_of, classes_in, resolve, signature_of
 from .limits import MAX_CACHED
 from .parameter_types import ANY, hint_from_value, is_read_from_one_word, parameter_type
@@ -188,13 +187,8 @@ def of_constructor(cls: Any) -> Method:
     if id(cls) in _others:
         return _others[id(cls)][1]
     written = [part for part in (cls.__init__, cls.__new__) if isinstance(part, FunctionType)]
-    if pydantic_types.takes_fields_by_name(cls):
-        parameters = [
-            Parameter(key, field.annotation, EMPTY if field.is_required() else None, by_name=True)
-            for key, field in pydantic_types.fields_by_key(cls).items()
-        ]
-        method = Method("", parameters, owner=cls)
-        method.validates = True
+    if "pydantic" in sys.modules and (of_model := _of_model(cls)):
+        method = of_model
     elif written and "_member_map_" not in vars(cls):
         method = of_function(written[0], cls, bound=True)
     elif cls.__init__ is object.__init__ and cls.__new__ is object.__new__:
@@ -203,6 +197,21 @@ def of_constructor(cls: Any) -> Method:
         method = of_function(cls, cls, bound=False)
     method.name = cls.__name__
     return _remember(cls, method)
+
+
+def _of_model(cls: Any) -> Method | None:
+    """pydantic's constructor declares only `**data`."""
+    from . import pydantic_types
+
+    if not pydantic_types.takes_fields_by_name(cls):
+        return None
+    parameters = [
+        Parameter(key, field.annotation, EMPTY if field.is_required() else None, by_name=True)
+        for key, field in pydantic_types.fields_by_key(cls).items()
+    ]
+    method = Method("", parameters, owner=cls)
+    method.validates = True
+    return method
 
 
 def of_function(function: Any, owner: type, bound: bool) -> Method:
@@ -219,7 +228,7 @@ def of_function(function: Any, owner: type, bound: bool) -> Method:
     if "patchings" in decorations:
         parameters = _without_mocks(parameters, decorations["patchings"])
     method = Method(name, parameters, rest, returns, innermost(function), owner)
-    method.validates = pydantic_types.validates_calls(decorations)
+    method.validates = "raw_function" in decorations  # As `@validate_call` leaves it.
     return method
 
 

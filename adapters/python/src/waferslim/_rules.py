@@ -12,7 +12,6 @@ from slim_bridge_worker.lifetimes import Lifetimes
 from slim_bridge_worker.limits import MAX_CACHED
 from slim_bridge_worker.members import Members
 from slim_bridge_worker.results import Results
-from slim_bridge_worker.rows import RowReader
 from slim_bridge_worker.rules import Rules
 from slim_bridge_worker.server import serve
 from slim_bridge_worker.signatures import NOT_FOUND
@@ -147,6 +146,8 @@ class WaferslimResults(Results):
         encoder, alike = Encoder(), standard & self._SHOWN_ALIKE
         cells = encoder.cells_of(result, is_query)
         if cells is None:
+            from slim_bridge_worker.rows import RowReader
+
             return encoder.rows(
                 converters.to_string(result), RowReader(None).pairs if is_query else None
             )
