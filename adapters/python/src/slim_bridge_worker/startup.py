@@ -4,12 +4,24 @@ from __future__ import annotations
 
 import os
 import sys
+from _frozen_importlib_external import FileFinder, SourceFileLoader  # `importlib` is slower.
 
 TYPE_CHECKING = False  # Importing `typing` would slow every start.
 if TYPE_CHECKING:
-    from types import ModuleType
+    from types import CodeType, ModuleType
 
 SOURCE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+class _CachingLoader(SourceFileLoader):
+    """A wish to keep source trees free of bytecode does not apply to slim-bridge's own cache."""
+
+    def get_code(self, fullname: str) -> CodeType | None:
+        users_choice, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+        try:
+            return super().get_code(fullname)
+        finally:
+            sys.dont_write_bytecode = users_choice
 
 
 def load(name: str) -> ModuleType:
@@ -21,12 +33,10 @@ def load(name: str) -> ModuleType:
             f"slim-bridge needs the msgpack package in {sys.executable} ({error}). "
             f"Install it with: {_install_command()}"
         )
-    # The folder is slim-bridge's own cache, so a wish to keep source trees clean does not apply.
-    users_choice, sys.dont_write_bytecode = sys.dont_write_bytecode, False
-    try:
-        __import__(name)
-    finally:
-        sys.dont_write_bytecode = users_choice
+    for package in ("slim_bridge", "slim_bridge_worker", "waferslim"):
+        folder = os.path.join(SOURCE_FOLDER, package)
+        sys.path_importer_cache[folder] = FileFinder(folder, (_CachingLoader, [".py"]))
+    __import__(name)
     ours = (SOURCE_FOLDER, os.path.realpath(SOURCE_FOLDER))
     sys.path[:] = [entry for entry in sys.path if entry not in ours]
     return sys.modules[name]
