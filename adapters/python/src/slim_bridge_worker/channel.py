@@ -10,6 +10,7 @@ import msgpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 REQUESTS, REPLIES, BELL = 3, 4, 5
@@ -39,11 +40,11 @@ def send(body: bytes) -> None:
 class Channel:
     """The reading end, and the bell."""
 
-    def __init__(self, arrays_are_lists: bool) -> None:
+    def __init__(self, unpack: Callable[[bytes], dict[str, Any]]) -> None:
         for descriptor in (REQUESTS, REPLIES, BELL):
             os.set_inheritable(descriptor, False)
         self._read = open(REQUESTS, "rb", buffering=1 << 16, closefd=False).read
-        self._arrays_are_lists = arrays_are_lists
+        self._unpack = unpack
         self.must_ring = False
 
     def receive(self) -> tuple[str, Any]:
@@ -52,8 +53,7 @@ class Channel:
         body = self._read(length)
         if not body or len(body) < length:
             raise EOFError("slim-bridge has closed the channel")
-        message: dict[str, Any] = msgpack.unpackb(body, use_list=self._arrays_are_lists)
-        return message.popitem()
+        return self._unpack(body).popitem()
 
     def ring(self) -> None:
         if self.must_ring:

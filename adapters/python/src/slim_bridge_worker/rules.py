@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import msgpack
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -21,10 +23,10 @@ class Rules:
         results: Results,
         lifetimes: Lifetimes,
         report: Callable[[BaseException], dict[str, Any]],
-        arrays_are_lists: bool = True,
+        unpack: Callable[[bytes], dict[str, Any]] = msgpack.unpackb,
     ) -> None:
         self.members = members
         self.results = results
         self.lifetimes = lifetimes
         self.report = report
-        self.arrays_are_lists = arrays_are_lists
+        self.unpack = unpack

@@ -55,7 +55,7 @@ def serve(rules: Rules) -> None:
 
 class Server:
     def __init__(self, rules: Rules) -> None:
-        self.channel = Channel(rules.arrays_are_lists)
+        self.channel = Channel(rules.unpack)
         self.is_child = False
         self._rules = rules
         self._objects = rules.members.objects

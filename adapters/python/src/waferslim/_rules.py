@@ -18,6 +18,7 @@ from slim_bridge_worker.signatures import NOT_FOUND
 
 from . import converters, protocol  # noqa: F401 (`import waferslim` alone must give both)
 from ._imports import WaferslimClasses
+from ._lists import unpack
 from ._tables import call_for
 
 TYPE_CHECKING = False
@@ -34,7 +35,7 @@ def main(arguments: list[str]) -> None:
         _configure_logging(arguments[1])
     members = WaferslimMembers(classes)
     lifetimes = Lifetimes(members.objects, enters_contexts=False)
-    serve(Rules(members, WaferslimResults(), lifetimes, report, arrays_are_lists=False))
+    serve(Rules(members, WaferslimResults(), lifetimes, report, unpack))
 
 
 def _configure_logging(path: str) -> None:
