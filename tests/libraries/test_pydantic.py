@@ -50,6 +50,7 @@ SOURCE = """
         def pounds(self, n: list[Pounds]): return sum(n)
         def site(self, url: pydantic.HttpUrl): return url.host
         def hush(self, word: pydantic.SecretStr): return word, len(word)
+        def size(self, n: pydantic.ByteSize): return int(n)
         def aware(self, at: pydantic.AwareDatetime): return at.year
         @pydantic.validate_call
         def checked(self, n: Doubled): return n
@@ -70,6 +71,7 @@ def test_models_and_types_are_built_and_validated(bridge, folder):
         ("site", "https://shop.test/a"): "shop.test",
         ("hush", "abc"): "[**********, 3]",
         ("aware", "2026-01-01T00:00Z"): "2026",
+        ("size", "1KiB"): "1024",
         ("checked", "2"): "4",
     }
     assert dict(zip(good, script(server, "Till", *good))) == good

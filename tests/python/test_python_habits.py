@@ -123,6 +123,41 @@ def test_keyword_only_parameters_and_patched_methods_are_called(start):
     assert "NO_METHOD_IN_CLASS" in script(server, "Till", "pay 1")[0]
 
 
+def test_types_are_found_under_a_careless_decorator_and_in_a_generic_base(start):
+    server = start("""
+        import dataclasses, typing
+        T = typing.TypeVar("T")
+        def logged(method):
+            def wrapper(*arguments): return method(*arguments)
+            return wrapper
+        def with_session(method):
+            def wrapper(self, *arguments): return method(self, "session", *arguments)
+            return wrapper
+        @dataclasses.dataclass
+        class Box(typing.Generic[T]):
+            content: T = None
+            def most(self, items: list[T]): return max(items)
+        class Counts(Box[int]):
+            @logged
+            @logged
+            def over(self, a: int, b: int): return a > b
+            @with_session
+            def save(self, session, name): return session, name
+            def open(self, box: Box[float]): return box.content
+        class Words(Box[str]): pass
+    """)
+    calls = (
+        "over 9 10",
+        "save a",
+        "most 9,10",
+        ["open", '{"content":"1"}'],
+        "setContent 09",
+        "content",
+    )
+    assert script(server, "Counts", *calls) == ["false", "[session, a]", "10", "1.0", VOID, "9"]
+    assert script(server, "Words", "most 9,10") == ["9"]
+
+
 def test_a_converter_covers_subclasses(start):
     server = start("""
         import datetime, slim_bridge

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .calls import Call
     from .parameter_types import ParameterType
     from .rules import Rules
-    from .signatures import Call
 
     Ask = Callable[[str, object], Any]
 

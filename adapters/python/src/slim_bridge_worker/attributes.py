@@ -5,18 +5,18 @@ from __future__ import annotations
 from slim_bridge import _state
 
 from . import signatures
+from .calls import NOT_FOUND, Call, ResultType
 from .hints import EMPTY, annotations_of
 from .limits import MAX_CACHED
 from .namespaces import ABSENT, class_member, own_attributes
 from .parameter_types import parameter_type
-from .signatures import NOT_FOUND, Call, ResultType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from .signatures import Found
+    from .calls import Found
 
 _reads: dict[tuple[type, str], Call] = {}
 # By class and attribute; None where no type is declared. With a value's type too, for the others.

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import _thread
 import sys
+import warnings
 
 from .failures import BackgroundError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+# The interpreter calls this. A warning filter would be lost to a fixture's own filters.
+_NEVER_AWAITED_HOOK = "_warn_unawaited_coroutine"
 
 # The first that no cell has shown yet. All are in the log.
 errors: list[BackgroundError] = []
@@ -22,6 +26,7 @@ def watch() -> None:
     threading = sys.modules.get("threading")
     holder, name = (threading, "excepthook") if threading else (_thread, "_excepthook")
     log_thread, log_unraisable = getattr(holder, name), sys.unraisablehook
+    log_never_awaited = getattr(warnings, _NEVER_AWAITED_HOOK)
 
     def on_thread_error(event: Any) -> None:
         log_thread(event)
@@ -30,19 +35,19 @@ def watch() -> None:
             add(event.exc_value, f"It was raised in the thread {thread}.")
 
     def on_unraisable(event: Any) -> None:
-        error = event.exc_value
-        if isinstance(error, RuntimeWarning) and _NeverAwaited.match(str(error)):
-            add(RuntimeError(str(error)), "Its code did not run: put `await` before the call.")
-        elif finalizer_errors and error is not None:
-            finalizer_errors[-1].append(error)
-            return
-        log_unraisable(event)
+        if finalizer_errors and event.exc_value is not None:
+            finalizer_errors[-1].append(event.exc_value)
+        else:
+            log_unraisable(event)
+
+    def on_never_awaited(coroutine: Any) -> None:
+        log_never_awaited(coroutine)
+        error = RuntimeError(f"coroutine '{coroutine.__qualname__}' was never awaited")
+        add(error, "Its code did not run: put `await` before the call.")
 
     setattr(holder, name, on_thread_error)
     sys.unraisablehook = on_unraisable
-    # So is `warnings`, which takes its filters from `_warnings`.
-    warnings = sys.modules.get("warnings") or __import__("_warnings")
-    warnings.filters.insert(0, ("error", _NeverAwaited, RuntimeWarning, None, 0))
+    vars(warnings)[_NEVER_AWAITED_HOOK] = on_never_awaited
 
 
 def add(error: BaseException, where: str) -> None:
@@ -50,13 +55,3 @@ def add(error: BaseException, where: str) -> None:
         failure = BackgroundError(where)
         failure.__cause__ = error
         errors.append(failure)
-
-
-class _NeverAwaited:
-    """Stands in for a warning filter's pattern, as `re` is slow to load."""
-
-    pattern = "coroutine .* was never awaited"
-
-    @staticmethod
-    def match(message: str) -> bool:
-        return message.startswith("coroutine ") and message.endswith(" was never awaited")

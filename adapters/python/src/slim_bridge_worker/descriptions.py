@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+    from .calls import Method
     from .classes import Classes
     from .members import Members
-    from .signatures import Method
 
 MAX_NEARBY = 2000
 MAX_FOLDER_DEPTH = 6

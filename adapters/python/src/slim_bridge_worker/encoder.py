@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
-    from .signatures import ResultType
+    from .calls import ResultType
 
     Encode = Callable[["Encoder", Any, int], object]
 

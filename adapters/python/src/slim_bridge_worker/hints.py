@@ -72,12 +72,29 @@ def signature_of(function: Any) -> Any:
 
 
 def resolve(
-    annotation: object, module: dict[str, Any] | None, owner: type | None, constraints: bool = True
+    annotation: object,
+    module: dict[str, Any] | None,
+    owner: type | None,
+    constraints: bool = True,
+    arguments: tuple[object, ...] = (),
 ) -> object:
-    """A class, None, EMPTY, a `Hint`, a `Constrained`, or some other object of `typing`'s."""
+    """A class, None, EMPTY, a `Hint`, a `Constrained`, or some other object of `typing`'s.
+
+    `arguments` are those of a generic owner, such as the `int` of `Box[int]`.
+    """
     if annotation is EMPTY or annotation is None or type(annotation) is type:
         return annotation
-    return _Scope(module, owner, constraints).resolve(annotation, 0, {})
+    scope = _Scope(module, owner, constraints)
+    variables = dict(zip(getattr(owner, "__parameters__", ()), arguments)) if arguments else {}
+    for cls in owner.__mro__ if owner else ():
+        for base in vars(cls).get("__orig_bases__", ()):
+            names = getattr(getattr(base, "__origin__", None), "__parameters__", ())
+            for name, given in zip(
+                names if type(names) is tuple else (), getattr(base, "__args__", ())
+            ):
+                if name is not given:
+                    variables.setdefault(name, scope.resolve(given, 0, variables))
+    return scope.resolve(annotation, 0, variables)
 
 
 def classes_in(hint: object) -> set[type]:
@@ -101,6 +118,10 @@ class _Scope(dict[str, "Any"]):
 
     def __missing__(self, name: str) -> Any:
         for cls in self._classes:
+            variables = vars(cls).get("__type_params__", ())
+            for variable in variables if type(variables) is tuple else ():
+                if variable.__name__ == name:
+                    return variable
             member = vars(cls).get(name)
             if isinstance(member, type) or type(member).__name__ == "TypeAliasType":
                 return member
@@ -123,7 +144,7 @@ class _Scope(dict[str, "Any"]):
         return Undefined(name, (), {})
 
     def resolve(self, annotation: Any, depth: int, variables: dict[object, object]) -> object:
-        """`variables` has what the type variables of a generic alias stand for."""
+        """`variables` has what the type variables of a generic class or alias stand for."""
 
         def inner(part: object) -> object:
             return self.resolve(part, depth + 1, variables)

@@ -5,16 +5,17 @@ from __future__ import annotations
 from types import ClassMethodDescriptorType, FunctionType
 
 from . import attributes, signatures
+from .calls import NOT_FOUND
 from .namespaces import NO_ATTRIBUTES, cached_namespaces, class_member, is_declared, namespaces
-from .signatures import NOT_FOUND, methods
+from .signatures import methods
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from .calls import Found
     from .classes import Classes
-    from .signatures import Found
 
 SUT_NAMES = ("sut", "system_under_test")
 

@@ -86,21 +86,21 @@ def parameter_type(hint: Any) -> ParameterType:
         return ParameterType(
             SCALARS[cls], lambda value: is_instance(value) or (is_number and type(value) is int)
         )
+    if "pydantic" in sys.modules and not is_enum(cls):
+        from .pydantic_types import is_own_type, validator
+
+        if is_own_type(cls):
+            wire = _wrapped("text", cls.__name__, validator(cls), key=cls)
+            return ParameterType(wire, lambda value: isinstance(value, cls))
     built = _built_from(cls)
     if built:
         return ParameterType(_wrapped(built[0], cls.__name__, built[1], key=cls), is_instance)
     if cls.__module__ in _CONTAINER_MODULES:
         return _container(cls, arguments) or _object(cls.__name__)
-    from . import pydantic_types
     from .records import record_of
 
-    if record := record_of(cls):
-        return _record(cls, record)
-    if pydantic_types.is_own_type(cls):
-        return ParameterType(
-            _wrapped("text", cls.__name__, pydantic_types.validator(cls), key=cls),
-            lambda value: isinstance(value, cls),
-        )
+    if record := record_of(cls, arguments):
+        return _record(cls, record, hint)
     return _object(cls.__name__)
 
 
@@ -221,11 +221,13 @@ def _tuple(cls: type, build: Callable[[Any], Any], members: list[ParameterType])
 _enclosing_records: list[type] = []
 
 
-def _record(cls: Any, record: Record) -> ParameterType:
+def _record(cls: Any, record: Record, whole_hint: object) -> ParameterType:
     name = cls.__name__
     if cls in _enclosing_records or len(_enclosing_records) >= MAX_RECORD_DEPTH:
         # Spelling it out might never end, so such a value is converted when one turns up.
-        later = _wrapped("any", name, lambda it: convert(it, parameter_type(cls)), (cls, "later"))
+        later = _wrapped(
+            "any", name, lambda it: convert(it, parameter_type(whole_hint)), (whole_hint, "later")
+        )
         return ParameterType(later, ANY.fits)
     _enclosing_records.append(cls)
     try:

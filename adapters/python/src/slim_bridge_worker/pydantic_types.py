@@ -15,7 +15,7 @@ _READ_TEXT = ("BeforeValidator", "PlainValidator", "WrapValidator", "Json")
 
 def is_own_type(cls: type) -> bool:
     """Such as `HttpUrl`, `SecretStr`, or a user's class that tells pydantic how to read it."""
-    return hasattr(cls, "__get_pydantic_core_schema__") and "pydantic" in sys.modules
+    return hasattr(cls, "__get_pydantic_core_schema__") and not is_model(cls)
 
 
 def has_constraints(annotated: Any) -> bool:

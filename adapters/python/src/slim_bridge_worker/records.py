@@ -27,16 +27,19 @@ class Record:
         self.is_root = False
 
 
-def record_of(cls: Any) -> Record | None:
+def record_of(cls: Any, arguments: tuple[object, ...]) -> Record | None:
+    def hint(annotation: object) -> object:
+        return resolve(annotation, None, cls, arguments=arguments)
+
     if pydantic_types.is_model(cls):
         return _model(cls)
     if issubclass(cls, dict) and hasattr(cls, "__total__"):
-        hints = {key: resolve(hint, None, cls) for key, hint in annotations_of(cls).items()}
+        hints = {key: hint(it) for key, it in annotations_of(cls).items()}
         return Record(hints, dict, is_open=True)
     is_named_tuple = issubclass(cls, tuple) and hasattr(cls, "_fields")
     if is_named_tuple or hasattr(cls, "__dataclass_fields__") or hasattr(cls, "__attrs_attrs__"):
         hints = {
-            name: EMPTY if it.annotation is it.empty else resolve(it.annotation, None, cls)
+            name: EMPTY if it.annotation is it.empty else hint(it.annotation)
             for name, it in signature_of(cls).parameters.items()
             if it.kind in (it.POSITIONAL_OR_KEYWORD, it.KEYWORD_ONLY)
         }

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .signatures import Call, ResultType
+    from .calls import Call, ResultType
 
     Ask = Callable[[str, object], Any]
 

@@ -1,4 +1,4 @@
-"""What a callable takes and returns. Python functions are read directly, as `inspect` is slow."""
+"""Reads what a callable takes and returns. For a Python function, without the slow `inspect`."""
 
 from __future__ import annotations
 
@@ -7,134 +7,21 @@ from types import FunctionType, MethodType
 
 from slim_bridge import _state
 
-from .hints import EMPTY, annotations_of, classes_in, resolve, signature_of
+from .calls import Method, Parameter
+from .hints import EMPTY, annotations_of, signature_of
 from .limits import MAX_CACHED
-from .parameter_types import ANY, hint_from_value, is_read_from_one_word, parameter_type
+from .namespaces import class_member
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
     from typing import Any
 
-    from .parameter_types import ParameterType
-
     # The parameters, `*args` and the return annotation.
-    Declaration = tuple[list["Parameter"], "Parameter | None", object]
-    # What a step is to call, and how.
-    Found = tuple[Any, "Call | None"]
+    Declaration = tuple[list[Parameter], Parameter | None, object]
 
-NOT_FOUND = (None, None)
-VOID = {"void": None}
 
 _HAS_VARARGS = 0x04
 _UNCALLABLE_METHODS = ("partialmethod", "singledispatchmethod")
-_signatures: dict[str, int] = {}
-
-
-class Call:
-    """A method, for one number of arguments."""
-
-    __slots__ = ("keywords", "method", "names", "none_value", "result", "signature", "types")
-
-    def __init__(
-        self,
-        method: str,
-        names: Sequence[str],
-        types: Sequence[ParameterType],
-        returns: object = EMPTY,
-        keywords: Sequence[str] = (),
-    ) -> None:
-        self.method, self.names, self.types = method, names, types
-        self.signature = 0
-        if any(kind is not ANY for kind in types):
-            key = repr([kind.wire for kind in types])
-            self.signature = _signatures.setdefault(key, len(_signatures) + 1)
-        self.none_value = VOID if returns is None or returns is type(None) else None
-        # The names under which the last arguments are passed.
-        self.keywords = keywords
-        self.result = ResultType(lambda: returns, getattr(returns, "__origin__", returns) is list)
-
-    def with_keywords(self, function: Any, arguments: Sequence[object]) -> Any:
-        split = len(arguments) - len(self.keywords)
-        return function(*arguments[:split], **dict(zip(self.keywords, arguments[split:])))
-
-
-class ResultType:
-    """What a result is declared as. Finding that out may be slow, so `hint` does it when asked."""
-
-    def __init__(self, hint: Callable[[], object], is_list: bool = False) -> None:
-        self._hint, self.is_list = hint, is_list
-        self._classes: set[type] | None = None
-
-    def mentions(self, cls: type) -> bool:
-        if self._classes is None:
-            self._classes = classes_in(self._hint())
-        return cls in self._classes
-
-
-class Parameter:
-    def __init__(
-        self, name: str, annotation: object, default: object = EMPTY, by_name: bool = False
-    ) -> None:
-        self.name, self.annotation, self.default, self.by_name = name, annotation, default, by_name
-
-
-class Method(dict[int, "Call | None"]):
-    """Maps a number of arguments to its `Call`, or to None if it does not take that many."""
-
-    def __init__(
-        self,
-        name: str,
-        parameters: Sequence[Parameter] = (),
-        rest: Parameter | None = None,
-        returns: object = EMPTY,
-        source: Any = None,
-        owner: type | None = None,
-    ) -> None:
-        self.name, self.parameters, self.rest = name, parameters, rest
-        self.returns, self.source, self._owner = returns, source, owner
-        # If so, pydantic checks the arguments, and its validators must not run twice.
-        self.validates = False
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __missing__(self, count: int) -> Call | None:
-        call, given = None, self._given(count)
-        if given is not None:
-            kinds = {it: parameter_type(self.hint_of(it)) for it in set(given)}
-            names, types = [it.name for it in given], [kinds[it] for it in given]
-            keywords = [it.name for it in given if it.by_name]
-            call = Call(self.name, names, types, self.resolve(self.returns), keywords)
-        self[count] = call
-        return call
-
-    @property
-    def least(self) -> int:
-        return sum(it.default is EMPTY for it in self.parameters)
-
-    def _given(self, count: int) -> list[Parameter] | None:
-        """Cells go to the parameters in order. Those with defaults take only the spare cells."""
-        spare, given = count - self.least, []
-        for parameter in self.parameters:
-            if parameter.by_name and self.rest and spare > 0:
-                given += [self.rest] * spare
-                spare = 0
-            if parameter.default is EMPTY or spare > 0:
-                given.append(parameter)
-                spare -= parameter.default is not EMPTY
-        if spare > 0 and self.rest:
-            return given + [self.rest] * spare
-        return None if spare else given
-
-    def hint_of(self, parameter: Parameter) -> object:
-        if parameter.annotation is EMPTY and is_read_from_one_word(type(parameter.default)):
-            return hint_from_value(parameter.default)
-        return self.resolve(parameter.annotation)
-
-    def resolve(self, annotation: object) -> object:
-        module = getattr(self.source, "__globals__", None)
-        return resolve(annotation, module, self._owner, constraints=not self.validates)
 
 
 # Plain methods by their function.
@@ -154,11 +41,13 @@ def is_method(member: object) -> bool:
 def of_member(member: Any, cls: type) -> Method | None:
     """For what a class's namespace holds."""
     if type(member) is FunctionType:
-        if member not in methods:
+        # A generic class's method has other types in each subclass.
+        key = (member, cls) if hasattr(cls, "__orig_bases__") else member
+        if key not in methods:
             if len(methods) > MAX_CACHED:
                 methods.clear()
-            methods[member] = of_function(member, cls, bound=True)
-        return methods[member]
+            methods[key] = of_function(member, cls, bound=True)
+        return methods[key]
     if id(member) in _others:
         return _others[id(member)][1]
     if not is_method(member):
@@ -220,6 +109,10 @@ def of_function(function: Any, owner: type, bound: bool) -> Method:
     outermost = function
     while _passes_on_arguments(function):
         function = vars(function)["__wrapped__"]
+    if hidden := _hidden_by_decorator(function, owner):
+        method = of_function(hidden, owner, bound)
+        method.takes_any_number = True
+        return method
     if type(function) is not FunctionType or {"__signature__", *_PARTIAL} & vars(function).keys():
         parameters, rest, returns = _inspected(function, bound)
     else:
@@ -243,6 +136,24 @@ def _passes_on_arguments(wrapper: Any) -> bool:
     elif type(wrapper).__name__ != "_lru_cache_wrapper":
         return False
     return "__wrapped__" in vars(wrapper) and "__signature__" not in vars(wrapper)
+
+
+def _hidden_by_decorator(wrapper: Any, owner: type) -> FunctionType | None:
+    """The method that a decorator without `functools.wraps` holds in its closure."""
+    wrappers = [wrapper]
+    for outer in wrappers:
+        if type(outer) is not FunctionType or not outer.__code__.co_flags & _HAS_VARARGS:
+            continue
+        for cell in outer.__closure__ or ():
+            try:
+                inner = cell.cell_contents
+            except ValueError:  # The variable has no value yet.
+                continue
+            if type(inner) is FunctionType and inner not in wrappers:
+                if class_member(owner, inner.__name__) is wrapper:
+                    return inner
+                wrappers.append(inner)
+    return None
 
 
 def _read(function: FunctionType, bound: bool) -> Declaration:

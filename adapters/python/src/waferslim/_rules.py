@@ -7,6 +7,7 @@ import sys
 from types import FunctionType, MethodType
 
 from slim_bridge_worker import failures
+from slim_bridge_worker.calls import NOT_FOUND
 from slim_bridge_worker.encoder import Encoder, is_rows, with_cells
 from slim_bridge_worker.lifetimes import Lifetimes
 from slim_bridge_worker.limits import MAX_CACHED
@@ -14,7 +15,6 @@ from slim_bridge_worker.members import Members
 from slim_bridge_worker.results import Results
 from slim_bridge_worker.rules import Rules
 from slim_bridge_worker.server import serve
-from slim_bridge_worker.signatures import NOT_FOUND
 
 from . import converters, protocol  # noqa: F401 (`import waferslim` alone must give both)
 from ._imports import WaferslimClasses
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from slim_bridge_worker.signatures import Call, Found
+    from slim_bridge_worker.calls import Call, Found
 
 
 def main(arguments: list[str]) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from types import FunctionType
 
+from slim_bridge_worker.calls import Call
 from slim_bridge_worker.parameter_types import ANY, ParameterType, convert
-from slim_bridge_worker.signatures import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
