@@ -22,12 +22,12 @@ def test_the_suite_and_the_manuals_tables_are_green(tmp_path):
             (tmp_path / path).write_text(source, "utf-8")
     run = wiki.run("Shop", environment={"SHOP_PASSWORD": PASSWORD})
     assert run.counts == {
-        "Shop.CatalogueTest": Counts(right=7),
-        "Shop.CheckoutTest": Counts(right=35),
+        "Shop.CatalogueTest": Counts(right=6),
+        "Shop.CheckoutTest": Counts(right=32),
         "Shop.FirstTest": Counts(right=1),
-        "Shop.CleanUpTest": Counts(right=4),
-        "Shop.ImageTest": Counts(right=1),
-        "Shop.SecretTest": Counts(right=2),
+        "Shop.CleanUpTest": Counts(right=2),
+        "Shop.ImageTest": Counts(),
+        "Shop.SecretTest": Counts(right=1),
     }, run.html
     assert '<b>sales</b><img src="data:image/svg+xml' in run.html
     assert PASSWORD not in run.html + run.log

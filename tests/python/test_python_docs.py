@@ -24,7 +24,8 @@ def test_a_fixture_for_each_table(start):
     assert script(server, "Basket", "reset", "set tea 1", "set cups 2", "get all")[-1] == "3"
     assert script(server, "Till 10", "take 5", "cash") == ["true", "15"]
     assert query(server, "Stock", "name", "in stock") == [{"name": "tea", "in stock": "3"}]
-    assert script(server, "Shelf", ["doTable", [["a", ""]]]) == [[["pass", "fail:empty"]]]
+    (verdicts,) = script(server, "Shelf", ["doTable", [["a", ""]]], instance="tableTable_0")
+    assert verdicts == [["pass", "fail:empty"]]
 
 
 def test_logging(start):

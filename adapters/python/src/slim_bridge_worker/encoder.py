@@ -230,10 +230,10 @@ def _encoder_for(kind: Any) -> Encode:
     if kind.__str__ is object.__str__ or kind.__module__ == "builtins":
         if issubclass(kind, Mapping):
             return Encoder.mapping
-        if issubclass(kind, Set):
-            return lambda encoder, members, depth: {"set": encoder.iterable(members, depth)}
         if issubclass(kind, (Sequence, MappingView)) or is_generator(kind):
             return Encoder.iterable
+        if issubclass(kind, Set):
+            return lambda encoder, members, depth: {"set": encoder.iterable(members, depth)}
         if hasattr(kind, "__iter__"):
             if hasattr(kind, "__len__") and not hasattr(kind, "__next__"):
                 return Encoder.iterable
