@@ -133,8 +133,7 @@ def test_a_failed_clean_up_is_in_a_cell(start, cls):
 
 def test_the_time_limit_covers_a_clean_up(start):
     server = start("-s", "2")
-    results = server.batch(["make", "decisionTable_0", "Sync", "slow"])
-    assert "__EXCEPTION__" in str(results)
+    assert "clean-up failed" in message(*table(server, "Sync slow", "name"))
     assert taken(server) == "+slow -slow"
 
 
