@@ -33,8 +33,10 @@ class Results:
         encoder = Encoder(call.result, may_use_up=keep is None)
         if keep is not None and is_generator(type(result)):
             result = encoder.drain(result)
-        if purpose in ("query", "table") and is_rows(rows := _simplified(result)):
-            value: object
+        value: object
+        if purpose == "query" and type(result) is list and {list, tuple} >= set(map(type, result)):
+            value = encoder.rows(result, lambda pairs: pairs)
+        elif purpose in ("query", "table") and is_rows(rows := _simplified(result)):
             if purpose == "query":
                 from .rows import RowReader, with_column_names
 

@@ -33,8 +33,8 @@ def load(name: str) -> ModuleType:
             f"slim-bridge needs the msgpack package in {sys.executable} ({error}). "
             f"Install it with: {_install_command()}"
         )
-    for package in ("slim_bridge", "slim_bridge_worker", "waferslim"):
-        folder = os.path.join(SOURCE_FOLDER, package)
+    packages = ("slim_bridge", "slim_bridge_worker", "waferslim")
+    for folder in (SOURCE_FOLDER, *(os.path.join(SOURCE_FOLDER, it) for it in packages)):
         sys.path_importer_cache[folder] = FileFinder(folder, (_CachingLoader, [".py"]))
     __import__(name)
     ours = (SOURCE_FOLDER, os.path.realpath(SOURCE_FOLDER))
