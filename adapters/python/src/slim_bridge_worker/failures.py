@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 
+from .limits import MAX_CACHED
 from .startup import SOURCE_FOLDER
 
 TYPE_CHECKING = False
@@ -13,14 +14,19 @@ if TYPE_CHECKING:
     from typing import Any
 
 HAS_TERMINAL = os.environ.pop("SLIM_BRIDGE_TERMINAL", None) is not None
-STOPS = ("StopSuite", "StopTest", "IgnoreAllTests", "IgnoreScriptTest")
+STOP_WORDS = ("StopSuite", "StopTest", "IgnoreAllTests", "IgnoreScriptTest")
 MAX_TEXT = 20_000
 MAX_FRAMES = 60
 MAX_LINKED_ERRORS = 8
-MAX_CACHED = 4096
 
 _HIDDEN_FILES = (SOURCE_FOLDER + os.sep, "<frozen importlib")
-_GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())
+GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())
+_USERS_EXITS = {"KeyboardInterrupt", "BdbQuit", "SystemExit"}
+_NO_TERMINAL = (
+    "the debugger has no terminal under FitNesse. To debug, add `--record FILE` to "
+    "COMMAND_PATTERN, run the page, and then run `slim-bridge replay FILE`."
+)
+_reported_load_traces: set[str] = set()
 
 
 class Interrupted(KeyboardInterrupt):
@@ -35,8 +41,8 @@ class ConversionError(Exception):
     """A Python converter did not accept a cell."""
 
 
-class ResultError(Exception):
-    """A result cannot be sent to FitNesse."""
+class BackgroundError(Exception):
+    """Stands for its cause, which nothing caught. Its text says where that was."""
 
 
 class LoadError(Exception):
@@ -51,18 +57,28 @@ def report(error: BaseException) -> dict[str, Any]:
     kind = type(error)
     message = text_of(error)
     trace, location = _section(error, message)
-    if error.__cause__ is not None or error.__context__ is not None or isinstance(error, _GROUP):
+    if error.__cause__ is not None or error.__context__ is not None or isinstance(error, GROUP):
         trace = _with_linked_errors(error, trace)
     if isinstance(error, SystemExit):
         message = f"the fixture called exit({message})"
+    stop = _stops[kind] if kind in _stops else stop_of(kind)
+    if kind.__name__ in _USERS_EXITS and _is_users_exit(error):
+        if HAS_TERMINAL:
+            stop = "StopSuite"
+        elif kind is not KeyboardInterrupt:
+            message = _NO_TERMINAL
     if loading:
         message += f"\nLoading {loading} failed" + (f" at {location}." if location else ".")
+        # Every table that needs the module fails alike.
+        if trace in _reported_load_traces:
+            trace = ""
+        _reported_load_traces.add(trace)
     return {
         "type": kind.__name__,
         "message": message,
-        "trace": trace if location else None,
+        "trace": trace if location and trace else None,
         "location": location,
-        "stop": "StopSuite" if HAS_TERMINAL and _is_users_exit(error) else _stop_of(kind),
+        "stop": stop,
     }
 
 
@@ -76,23 +92,27 @@ def text_of(error: BaseException) -> str:
 _stops: dict[type, str | None] = {}
 
 
-def _is_users_exit(error: BaseException) -> bool:
-    """Ctrl-C, and `quit` in the debugger, are exceptions after which a table would go on."""
+def innermost_entry(error: BaseException) -> TracebackType | None:
     entry = error.__traceback__
     while entry is not None and entry.tb_next is not None:
         entry = entry.tb_next
+    return entry
+
+
+def _is_users_exit(error: BaseException) -> bool:
+    """Ctrl-C, and `quit` in the debugger, are exceptions after which a table would go on."""
+    entry = innermost_entry(error)
     raised_in = entry.tb_frame.f_globals.get("__name__") if entry else None
-    quit_pdb = isinstance(error, SystemExit) and raised_in == "pdb"
-    return quit_pdb or type(error).__name__ in ("KeyboardInterrupt", "BdbQuit")
+    return not isinstance(error, SystemExit) or raised_in == "pdb"
 
 
-def _stop_of(kind: type) -> str | None:
-    if kind in _stops:
-        return _stops[kind]
+def stop_of(kind: type) -> str | None:
+    """Its own and its ancestors' names that hold a stop word. The front end picks the stop."""
     if len(_stops) > MAX_CACHED:
         _stops.clear()
-    named = (stop for base in kind.__mro__ for stop in STOPS if stop in base.__name__)
-    return _stops.setdefault(kind, next(named, None))
+    names = (base.__name__ for base in kind.__mro__)
+    stops = [name for name in names if any(word in name for word in STOP_WORDS)]
+    return _stops.setdefault(kind, " ".join(stops) or None)
 
 
 def _section(error: BaseException, message: str) -> tuple[str, str | None]:
@@ -126,7 +146,7 @@ def _with_linked_errors(error: BaseException, trace: str) -> str:
     """Adds causes, contexts and a group's members, after the error, where no cut loses it."""
     seen, sections = [error], [trace]
     for known in seen:
-        links = [("In the group", member) for member in _members(known)]
+        links = [("In the group", member) for member in group_members(known)]
         if known.__cause__ is not None:
             links.append(("Caused by", known.__cause__))
         elif known.__context__ is not None and not known.__suppress_context__:
@@ -138,34 +158,32 @@ def _with_linked_errors(error: BaseException, trace: str) -> str:
     return "\n\n".join(sections)[:MAX_TEXT]
 
 
-def _members(error: Any) -> tuple[BaseException, ...]:
-    return tuple(error.exceptions) if isinstance(error, _GROUP) else ()
+def group_members(error: Any) -> tuple[BaseException, ...]:
+    return tuple(error.exceptions) if isinstance(error, GROUP) else ()
 
 
 # A frame's text, its location, whether it is the user's own, and the code whose id is in the key.
 _frames: dict[tuple[int, int], tuple[str, str, bool, CodeType]] = {}
-_sources: dict[str, list[bytes]] = {}
 _STANDARD_FILES = (os.path.dirname(os.__file__) + os.sep, "<")
 
 
+def is_users_file(path: str) -> bool:
+    return not path.startswith(_STANDARD_FILES) and "-packages" + os.sep not in path
+
+
 def _describe_frame(code: CodeType, entry: TracebackType) -> tuple[str, str, bool, CodeType]:
+    from .source import lines_of
+
     if len(_frames) > MAX_CACHED:
         _frames.clear()
-        _sources.clear()
     path, number = code.co_filename, entry.tb_lineno or 0
     text = f'  File "{path}", line {number}, in {code.co_name}\n'
-    for line in _source_lines(path)[number - 1 : number]:
+    for line in lines_of(path)[number - 1 : number]:
         text += f"    {line.decode('utf-8-sig', 'replace').strip()[:200]}\n"
-    is_users = not path.startswith(_STANDARD_FILES) and "-packages" + os.sep not in path
-    described = _frames[id(code), entry.tb_lasti] = (text, f"{path}:{number}", is_users, code)
+    described = _frames[id(code), entry.tb_lasti] = (
+        text,
+        f"{path}:{number}",
+        is_users_file(path),
+        code,
+    )
     return described
-
-
-def _source_lines(path: str) -> list[bytes]:
-    if path not in _sources:
-        try:
-            with open(path, "rb") as source:
-                _sources[path] = source.read().splitlines()
-        except (OSError, ValueError):
-            _sources[path] = []
-    return _sources[path]
