@@ -1,7 +1,9 @@
 package Discount;
 
 # Orders of 100 or more get a tenth off.
-use v5.36;
+use v5.26;
+use warnings;
+use experimental 'signatures';
 
 sub new ($class) {
     return bless { total => 0 }, $class;

@@ -4,46 +4,51 @@ from __future__ import annotations
 
 import os
 import struct
-from os import write  # Bound now, as a fixture may mock `os.write`.
 
 import msgpack
+
+from .limits import MAX_MESSAGE_BYTES, too_large
+from .output import write_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-REQUESTS, REPLIES, BELL = 3, 4, 5
-
-_pack_length = struct.Struct(">I").pack
-
-
-def _big_integer(number: int) -> dict[str, str]:
-    from decimal import Decimal  # Unlike str(), it takes any number of digits.
-
-    return {"integer": str(Decimal(number))}
-
-
-# For results, which must arrive exactly or not at all.
-pack = msgpack.Packer(default=_big_integer).pack
+pack_length = struct.Struct(">I").pack
+# For results, which must arrive exactly or not at all. OverflowError if an integer is big.
+pack_quickly = msgpack.Packer().pack
 # For errors and descriptions, which must arrive whatever their text holds.
 pack_leniently = msgpack.Packer(unicode_errors="backslashreplace").pack
 
 
-def send(body: bytes) -> None:
-    message = _pack_length(len(body)) + body
-    written = write(REPLIES, message)
-    while written < len(message):
-        written += write(REPLIES, memoryview(message)[written:])
+def pack(message: object) -> bytes:
+    """As `pack_quickly`, for integers of any size."""
+    try:
+        body: bytes = pack_quickly(message)
+    except OverflowError:
+        from decimal import Decimal  # Unlike str(), it takes any number of digits.
+
+        # Working out digits is slow, so they are counted first.
+        big: list[int] = []
+        msgpack.packb(message, default=big.append)
+        if 0.3 * sum(map(int.bit_length, big)) > MAX_MESSAGE_BYTES:
+            raise too_large() from None
+        body = msgpack.packb(message, default=lambda it: {"integer": str(Decimal(it))})
+    return body
 
 
 class Channel:
-    """The reading end, and the bell."""
-
     def __init__(self, unpack: Callable[[bytes], dict[str, Any]]) -> None:
-        for descriptor in (REQUESTS, REPLIES, BELL):
-            os.set_inheritable(descriptor, False)
-        self._read = open(REQUESTS, "rb", buffering=1 << 16, closefd=False).read
+        # A new file gets the lowest free number. If a fixture closes descriptors that are not its
+        # own, the files that it opens next must not get the numbers that we write to.
+        end = min(os.sysconf("SC_OPEN_MAX"), 1024)
+        requests, self.replies, self._bell = range(end - 3, end)
+        for given, ours in enumerate((requests, self.replies, self._bell), 3):
+            os.set_inheritable(given, False)
+            os.set_blocking(given, True)
+            os.dup2(given, ours, inheritable=False)
+        self._read = open(requests, "rb", buffering=1 << 16, closefd=False).read
         self._unpack = unpack
         self.must_ring = False
 
@@ -55,7 +60,10 @@ class Channel:
             raise EOFError("slim-bridge has closed the channel")
         return self._unpack(body).popitem()
 
+    def send(self, *bodies: bytes) -> None:
+        write_all(self.replies, b"".join([pack_length(len(body)) + body for body in bodies]))
+
     def ring(self) -> None:
         if self.must_ring:
             self.must_ring = False
-            write(BELL, b"!")
+            write_all(self._bell, b"!")

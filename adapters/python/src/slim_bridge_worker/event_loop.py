@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Awaitable
 from contextvars import Context, ContextVar, Token, copy_context
 from typing import Any
 
-from . import background
+from . import background, children
 from .failures import Interrupted
 
 
@@ -58,7 +58,8 @@ class _SessionTask:
         assert job is not None and outcome is not None
         self._inward.follow(self._context, self._callers_context)
         try:
-            outcome.set_result([await job, None])
+            with children.AwaitedCall():
+                outcome.set_result([await job, None])
         except BaseException as error:
             outcome.set_result([None, error])
         self._context = copy_context()

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import sys
 from _thread import RLock, get_ident
+from os import write  # Bound now, as a fixture may mock them.
+from time import perf_counter
 
 from slim_bridge import _state
 
 from . import arguments as decoding
-from . import background
+from . import background, handlers, output
 from .awaiting import PENDING, awaited
-from .channel import Channel, pack, pack_leniently, send
+from .channel import Channel, pack, pack_length, pack_leniently, pack_quickly
 from .failures import Interrupted, Refusal
 from .lifetimes import is_decorated_context
 from .limits import MAX_CACHED, MAX_MESSAGE_BYTES, too_large
@@ -26,28 +28,38 @@ else:
     import _signal as signal  # `signal` imports `enum`.
 
 PROTOCOL = 1
-FEATURES = ["bell", "interrupt", "survey"]
+FEATURES = ["bell", "interrupt", "quick", "survey"]
 BYTES_BEFORE_RINGING = 32 << 10
 _NEVER_PENDING = {type(None), list, dict, tuple}
+_SLOW = pack({"slow": None})
+_EBADF = 9
 
 
 def serve(rules: Rules) -> None:
     del sys.argv[1:]  # They are not for a fixture's argparse.
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     server = Server(rules)
     _state.symbols = decoding.SessionSymbols(server.ask, rules)
     signal.signal(signal.SIGUSR2, server.interrupt)
+    handlers.guard(server.absorb)
     os.register_at_fork(after_in_child=server.note_fork)
     hello = {"protocol": PROTOCOL, "language": "Python", "features": FEATURES, "pid": os.getpid()}
     try:
-        send(pack({"hello": hello}))
+        server.channel.send(pack({"hello": hello}))
         while True:
             server.handle(*server.channel.receive())
     except (EOFError, BrokenPipeError, KeyboardInterrupt):
         if server.is_child:
             raise
+    except OSError as error:
+        if server.is_child or error.errno != _EBADF:
+            raise
+        output.log(
+            "A fixture closed the descriptors on which the worker talks to slim-bridge. "
+            "Close only those that the fixture opened."
+        )
+        sys.exit(1)
+    finally:
+        server.is_serving = False
     for error in rules.lifetimes.end_session():
         raised = rules.report(error)
         print(f"A clean-up failed:\n{raised['trace'] or raised['message']}", file=sys.stderr)
@@ -57,6 +69,8 @@ class Server:
     def __init__(self, rules: Rules) -> None:
         self.channel = Channel(rules.unpack)
         self.is_child = False
+        self.is_serving = True
+        self._unbuffered = output.prepare(sys.stdout), output.prepare(sys.stderr)
         self._rules = rules
         self._objects = rules.members.objects
         # Of the classes whose instances are ready as they are made.
@@ -64,11 +78,13 @@ class Server:
         # True while a request's own work goes on: only then may it ask, or be interrupted.
         self._working = False
         self._cleaning_up = False
+        self._watches_children = False
         # Set by a question or a fork, so that an ordinary step has only one flag to test.
         self._asked_or_forked = False
         self._asked = False
         self._asking_thread: int | None = None
-        self._interrupt_is_pending = False
+        # What a signal handler raised while its thread waited for an answer.
+        self._postponed: list[BaseException] = []
         self._ask_lock = RLock()
 
     def handle(self, name: str, request: Any) -> None:
@@ -84,8 +100,8 @@ class Server:
         except BaseException as error:
             body, _ = self._raised(request["id"], error)
         self._end_request()
-        _flush_output()
-        send(body)
+        output.flush()
+        self.channel.send(body)
 
     def _reply_to(self, name: str, request: Any) -> bytes:
         if name == "show":
@@ -106,7 +122,14 @@ class Server:
         objects, find, results = self._objects, self._rules.members.find, self._rules.results
         plain, lookups, steps = results.plain, run["lookups"], run["steps"]
         lifetimes, background_errors = self._rules.lifetimes, background.errors
-        self.channel.must_ring = run["ring"]
+        channel, (stdout, stderr) = self.channel, self._unbuffered
+        replies, channel.must_ring = channel.replies, run["ring"]
+        if quick := run.get("quick"):
+            if "subprocess" in sys.modules and not self._watches_children:
+                from .children import keep_apart
+
+                self._watches_children = keep_apart()
+            step_began = perf_counter()
         if released := run["release"]:
             if results.declared_types:
                 for handle in released:
@@ -123,7 +146,7 @@ class Server:
                     self._working = True
                     function, call = find(places, names, len(arguments))
                     if call is None:
-                        body = pack({"missing": step_id})
+                        body = pack_quickly({"missing": step_id})
                         ends = ends or required or keep is not None
                     else:
                         if signature != call.signature or not simple:
@@ -149,7 +172,12 @@ class Server:
                             )
                         if background_errors:
                             raise background_errors.pop()
-                        body = pack({"returned": (step_id, value, class_name)})
+                        try:
+                            body = pack_quickly({"returned": (step_id, value, class_name)})
+                        except OverflowError:
+                            body = None
+                        if body is None:
+                            body = pack({"returned": (step_id, value, class_name)})
                         if len(body) > MAX_MESSAGE_BYTES:
                             raise too_large()
                         if keep is not None:
@@ -161,16 +189,31 @@ class Server:
             except BaseException as error:
                 body, stops = self._raised(step_id, error)
                 ends = ends or stops or keep is not None
-            if (self._asked_or_forked and self._end_request()) or ends:
-                _flush_output()
-                self.channel.ring()
-                send(body)
-                return
-            bytes_until_ring -= len(body) + 4
-            if bytes_until_ring < 0:
-                self.channel.ring()
+            if self._asked_or_forked and self._end_request():
+                ends = True
+            if sys.stdout is not stdout or sys.stderr is not stderr:
+                output.flush()
+            if quick:
+                now = perf_counter()
+                if now - step_began > quick:
+                    channel.ring()
+                    channel.send(_SLOW, body)
+                    return
+                step_began = now
+            message = pack_length(len(body)) + body
+            size = len(message)
+            bytes_until_ring -= size
+            if ends or bytes_until_ring < 0:
+                channel.ring()
                 bytes_until_ring = sys.maxsize
-            send(body)
+            try:
+                written = write(replies, message)
+            except BlockingIOError:
+                written = 0
+            if written < size:
+                output.write_all(replies, message, written)
+            if ends:
+                return
 
     def _begin(self, made: object) -> tuple[object, str]:
         """The fixture, and its class's name."""
@@ -205,7 +248,7 @@ class Server:
         while failures:
             raised = {**self._rules.report(failures.pop(0)), "id": 0}
             self.channel.ring()
-            send(pack_leniently({"clean_up_failed": raised}))
+            self.channel.send(pack_leniently({"clean_up_failed": raised}))
 
     def _raised(self, request_id: int, error: BaseException) -> tuple[bytes, bool]:
         """The reply, and whether it stops the test."""
@@ -238,16 +281,15 @@ class Server:
             finally:
                 self._asking_thread = outer_thread
                 self._asked = self._asked_or_forked = True
-        if self._interrupt_is_pending:
-            self._interrupt_is_pending = False
-            raise Interrupted
+        if self._postponed:
+            raise self._postponed.pop()
         if name == "refusal":
             raise Refusal(response)
         return response
 
     def _exchange(self, question: bytes) -> tuple[str, Any]:
         self.channel.ring()
-        send(question)
+        self.channel.send(question)
         while True:
             name, content = self.channel.receive()
             if name in ("answer", "refusal"):
@@ -260,10 +302,24 @@ class Server:
 
     def interrupt(self, *_: object) -> None:
         if self._asking_thread == get_ident():
-            self._interrupt_is_pending = True  # Leaving now would leave the answer unread.
+            self._postponed[:] = [Interrupted()]  # Leaving now would leave the answer unread.
         elif self._working:
             self._working = False
             raise Interrupted
+
+    def absorb(self, error: BaseException) -> bool:
+        """Deals with what a fixture's signal handler raised, unless fixture code is to get it."""
+        if self.is_child or not self.is_serving:
+            return False
+        if self._asking_thread == get_ident():
+            self._postponed = self._postponed or [error]
+        elif self._working:
+            return False
+        else:
+            raised = self._rules.report(error)
+            text = raised["trace"] or f"{raised['type']}: {raised['message']}"
+            output.log(f"A signal handler raised between two calls:\n{text}")
+        return True
 
     def note_fork(self) -> None:
         self.is_child = self._asked_or_forked = True
@@ -273,12 +329,3 @@ def _within_limit(body: bytes) -> bytes:
     if len(body) > MAX_MESSAGE_BYTES:
         raise too_large()
     return body
-
-
-def _flush_output() -> None:
-    """Ours are unbuffered, but a fixture may have put its own in their place."""
-    for stream in (sys.stdout, sys.stderr):
-        try:
-            stream.flush()
-        except Exception:  # Closed, or not a stream: there is nothing to deliver.
-            continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from _frozen_importlib_external import FileFinder, SourceFileLoader  # `importlib` is slower.
@@ -26,6 +27,7 @@ class _CachingLoader(SourceFileLoader):
 
 def load(name: str) -> ModuleType:
     """Imports the adapter's main module, then takes the adapter's folder off `sys.path`."""
+    gc.disable()  # All that loading makes is there to stay.
     try:
         import msgpack  # noqa: F401
     except ImportError as error:
@@ -37,6 +39,8 @@ def load(name: str) -> ModuleType:
     for folder in (SOURCE_FOLDER, *(os.path.join(SOURCE_FOLDER, it) for it in packages)):
         sys.path_importer_cache[folder] = FileFinder(folder, (_CachingLoader, [".py"]))
     __import__(name)
+    gc.freeze()
+    gc.enable()
     ours = (SOURCE_FOLDER, os.path.realpath(SOURCE_FOLDER))
     sys.path[:] = [entry for entry in sys.path if entry not in ours]
     return sys.modules[name]

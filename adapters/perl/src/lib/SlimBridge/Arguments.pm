@@ -5,6 +5,7 @@ use SlimBridge::Prelude;
 no warnings 'recursion';
 
 use SlimBridge::Modules;
+use SlimBridge::Questions;
 use SlimBridge::Session;
 
 # For each tag of a `wrapped` type, the sub that builds the argument. The front end uses tag 0
@@ -44,7 +45,9 @@ sub decode ($value) {
     return $DECODER_OF{$tag}->($content);
 }
 
-sub ask ( $question, $content ) { return decode( SlimBridge::Session::ask( $question, $content ) ) }
+sub ask ( $question, $content ) {
+    return decode( SlimBridge::Questions::ask( $question, $content ) );
+}
 
 # The arguments to call with. `$prepared_for` is the signature that the front end had in mind.
 sub for_call ( $encoded, $prepared_for, $invocant, $name, $signature ) {
@@ -89,7 +92,7 @@ sub _ask_for ( $count, $unfit, $invocant, $name, $signature ) {
         ],
         unfit => $unfit,
     );
-    return SlimBridge::Session::ask( arguments => \%question );
+    return SlimBridge::Questions::ask( arguments => \%question );
 }
 
 1;

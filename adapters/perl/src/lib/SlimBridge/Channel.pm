@@ -11,6 +11,9 @@ use SlimBridge::Modules;
 
 my $READ_BYTES = 65_536;
 
+# Loading Fcntl and Errno would slow every start. EAGAIN is 11 on Linux, and 35 on macOS and the BSDs.
+my ( $F_DUPFD, $EINTR, $EBADF, $EAGAIN ) = ( 0, 4, 9, $^O eq 'linux' ? 11 : 35 );
+
 our $MAX_MESSAGE_BYTES = $ENV{SLIM_BRIDGE_MAX_MESSAGE_BYTES} // 64 * 1024 * 1024;
 our $PACKER            = Data::MessagePack->new->utf8;
 our ( $REPLIES, $MUST_RING );
@@ -20,17 +23,24 @@ our ( $REPLIES, $MUST_RING );
 my $unread = '';
 our $UNWRITTEN = '';
 
-my ( $requests, $bell );
+my ( $requests, $bell, @log_file );
 
 sub open_descriptors () {
     ( $requests, $REPLIES, $bell ) = ( _adopt( '<', 3 ), _adopt( '>', 4 ), _adopt( '>', 5 ) );
+    @log_file = ( stat STDERR )[ 0, 1 ];
     return;
 }
 
-# Perl marks the descriptor close-on-exec, as it does any above 2.
+# A new file gets the lowest free number. If a fixture closes descriptors that are not its own, the
+# files that it opens next must not get the numbers that we write to, so ours move far up.
+# Perl marks them close-on-exec, as it does any above 2.
 sub _adopt ( $mode, $descriptor ) {
-    open my $handle, "$mode&=", $descriptor
+    open my $given, "$mode&=", $descriptor
         or die "Descriptor $descriptor is not open: only slim-bridge can start this worker.\n";
+    my ( $floor, $moved ) = 2000;
+    $moved = fcntl $given, $F_DUPFD, $floor >>= 1 while !$moved && $floor;
+    close $given;
+    open my $handle, "$mode&=", $moved or die "Descriptor $descriptor cannot be moved: $!\n";
     binmode $handle;
     return $handle;
 }
@@ -44,7 +54,7 @@ sub receive () {
         if ( !eval { $count = sysread $requests, $unread, $READ_BYTES, length $unread; 1 } ) {
             SlimBridge::Guard::log_stray($@);
         }
-        elsif ( !( $count // _was_interrupted() ) ) {
+        elsif ( !( $count // ( _can_retry() || _give_up() ) ) ) {
             return;
         }
     }
@@ -55,11 +65,6 @@ sub receive () {
     return ( eval { $PACKER->unpack($message) }
             // SlimBridge::Modules::load('Data::MessagePack::PP')->can('unpack')
             ->( $PACKER, $message ) )->%*;
-}
-
-sub _was_interrupted () {
-    my $error = 0 + $!;
-    return $error == SlimBridge::Modules::load('Errno')->EINTR;
 }
 
 sub frame ( $name, $content ) {
@@ -76,17 +81,38 @@ sub too_large () {
 # Writes whatever is unwritten, and then the frame.
 sub send_frame ( $frame = '' ) {
     $UNWRITTEN .= $frame;
-    no warnings 'uninitialized';
-    while ( length $UNWRITTEN ) {
-        substr $UNWRITTEN, 0, ( my $count = syswrite $REPLIES, $UNWRITTEN ), '';
-        CORE::exit 1 if !defined $count && !_was_interrupted();
-    }
-    return;
+    return write_all( $REPLIES, \$UNWRITTEN ) || _give_up();
 }
 
 sub ring () {
-    $MUST_RING &&= !syswrite $bell, "\0";
-    return;
+    return if !$MUST_RING;
+    $MUST_RING = 0;
+    return syswrite( $bell, "\0" ) || write_all( $bell, \( my $byte = "\0" ) ) || _give_up();
+}
+
+# Empties `$$bytes` into the handle, and tells whether it could.
+sub write_all ( $handle, $bytes ) {
+    no warnings 'uninitialized';
+    while ( length $$bytes ) {
+        substr $$bytes, 0, ( my $count = syswrite $handle, $$bytes ), '';
+        return 0 if !defined $count && !_can_retry();
+    }
+    return 1;
+}
+
+# A child, such as Node.js, may have made a pipe that it shares non-blocking.
+sub _can_retry () {
+    return $! == $EINTR if $! != $EAGAIN;
+    select undef, undef, undef, 0.001;    ## no critic (ProhibitSleepViaSelect)
+    return 1;
+}
+
+# Says why, unless the fixture's own file has taken the place of stderr too.
+sub _give_up () {    ## no critic (RequireFinalReturn)
+    print {*STDERR} "A fixture closed the descriptors on which the worker talks to slim-bridge. "
+        . "Close only those that the fixture opened.\n"
+        if $! == $EBADF && "@log_file" eq "@{[ ( stat STDERR )[ 0, 1 ] ]}";
+    CORE::exit 1;
 }
 
 1;

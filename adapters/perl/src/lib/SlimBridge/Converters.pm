@@ -4,6 +4,7 @@ package SlimBridge::Converters;
 use SlimBridge::Prelude qw(created_as_number);
 
 use SlimBridge::Arguments;
+use SlimBridge::Questions;
 use SlimBridge::Results;
 use SlimBridge::Session;
 use SlimBridge::Types;
@@ -50,7 +51,7 @@ sub element_to_string ( $self, $value ) {
 
 sub _text ($encoded) {
     return $encoded // 'null' if !ref $encoded && !created_as_number($encoded);
-    return SlimBridge::Session::ask( render => $encoded );
+    return SlimBridge::Questions::ask( render => $encoded );
 }
 
 sub SlimBridge::Converters::BuiltIn::from_string ( $self, $text ) {

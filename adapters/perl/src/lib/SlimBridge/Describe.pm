@@ -7,9 +7,9 @@ use SlimBridge::Accessors;
 use SlimBridge::Classes;
 use SlimBridge::Failure;
 use SlimBridge::Guard;
-use SlimBridge::Lookup;
 use SlimBridge::Members;
 use SlimBridge::Modules;
+use SlimBridge::Places;
 use SlimBridge::Session;
 use SlimBridge::Subs;
 
@@ -18,7 +18,7 @@ my $MAX_ENTRIES_FOR_NEARBY = 5_000;
 
 # Near names are spelt as a table needs them: FitNesse drops `::`.
 sub place ( $kind, $target ) {
-    my $invocant = SlimBridge::Lookup::invocant( $kind, $target );
+    my $invocant = SlimBridge::Places::invocant( $kind, $target );
     return ( class => _class($invocant) ) if defined $invocant;
     my @modules = $kind eq 'new' ? _modules($MAX_ENTRIES_FOR_NEARBY) : ();
     return ( class => undef, nearby => [ map { _package_of( $_->[1] ) =~ s/::/./gr } @modules ] );

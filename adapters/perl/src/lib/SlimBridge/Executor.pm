@@ -5,8 +5,8 @@ use SlimBridge::Prelude;
 
 use SlimBridge::Arguments;
 use SlimBridge::Converters;
+use SlimBridge::Questions;
 use SlimBridge::Results;
-use SlimBridge::Session;
 
 # It is the registry of converters too.
 our @ISA = 'SlimBridge::Converters';
@@ -17,9 +17,9 @@ sub instance   ( $self, $name ) { return SlimBridge::Arguments::ask( instance   
 sub set_symbol ( $self, $name, $value ) {
     my %content
         = ref $value
-        ? ( handle => SlimBridge::Session::keep($value), class => ref $value )
+        ? ( handle => SlimBridge::Questions::keep($value), class => ref $value )
         : ( value => SlimBridge::Results::encode($value) );
-    SlimBridge::Session::ask( set_symbol => { name => "$name", %content } );
+    SlimBridge::Questions::ask( set_symbol => { name => "$name", %content } );
     return;
 }
 

@@ -3,9 +3,7 @@ package SlimBridge::Guard;
 # Keeps the worker alive and in step, whatever a fixture does to the process.
 use SlimBridge::Prelude qw(refaddr);
 
-use SlimBridge::Output;
-
-## no critic (RequireLocalizedPunctuationVars): these settings are to last
+## no critic (RequireLocalizedPunctuationVars, ProhibitOneArgSelect): these settings are to last
 
 my $MAX_FRAMES = 40;
 
@@ -35,6 +33,12 @@ our @LAST_DIE;
 # The package that calls fixtures. The frames beyond it are of no interest.
 our $CALLING_PACKAGE = '';
 
+# A step is looked at when fewer bytes than this are left until the next checkpoint.
+our $CHECK_BELOW = 0;
+
+# True once a fixture has taken back the plain STDOUT or STDERR.
+our $IS_BUFFERED;
+
 my $is_serving;
 
 sub install () {
@@ -42,7 +46,6 @@ sub install () {
     no warnings 'once';
     *CORE::GLOBAL::exit = \&_exit_or_abandon;
     $SIG{__DIE__} = \&_note_callers;
-    SlimBridge::Output::install();
     restore();
     return;
 }
@@ -57,9 +60,37 @@ sub finish () {
 
 # Flushes the output, and takes back the signals that a fixture has left without a handler.
 sub restore () {
-    SlimBridge::Output::flush() if !tied(*STDOUT) || !tied(*STDERR);
-    $SIG{USR2} = \&interrupt if !ref $SIG{USR2};
-    $SIG{ALRM} = \&_on_alarm if !$SIG{ALRM};
+    flush( grep { !tied *$_ } \*STDOUT, \*STDERR ) if !tied(*STDOUT) || !tied(*STDERR);
+    $SIG{USR2} = \&interrupt                       if !ref $SIG{USR2};
+    guard_alarm()                                  if ref $SIG{ALRM} ne __PACKAGE__;
+    return;
+}
+
+sub flush (@handles) {
+    my $selected = select;
+    for my $handle (@handles) { select $handle; $| = 1 }
+    select $selected;
+    return;
+}
+
+sub flush_every_step () { return $IS_BUFFERED = $CHECK_BELOW = ~0 }
+
+# A timer may outlast its call, and its handler must then not die in the middle of our own work.
+# Our handlers are blessed, to tell them from a fixture's.
+sub guard_alarm () {
+    my $handler = $SIG{ALRM} || \&_on_alarm;
+    return if ref $handler ne 'CODE';
+
+    # Setting %SIG would defer a handler that was installed to run at once, as for DBI's timeouts.
+    if ( $SIG{ALRM} && $INC{'POSIX.pm'} ) {
+        POSIX::sigaction( POSIX::SIGALRM(), undef, my $action = POSIX::SigAction->new );
+        return if !$action->safe;
+    }
+    $SIG{ALRM} = bless sub {
+        goto &$handler if $IN_FIXTURE || $$ != $PID || !$is_serving;
+        local $@ = undef;
+        eval { &$handler; 1 } or log_stray($@);
+    };
     return;
 }
 

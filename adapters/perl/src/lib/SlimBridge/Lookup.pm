@@ -1,15 +1,12 @@
 package SlimBridge::Lookup;
 
 # Finds the method that a step means. Nothing found is remembered: any step may change the answer.
-use SlimBridge::Prelude qw(blessed refaddr reftype);
+use SlimBridge::Prelude qw(blessed refaddr);
 no warnings 'uninitialized';
 
 use SlimBridge::Classes;
 use SlimBridge::Modules;
 use SlimBridge::Session;
-
-# [sub, least, most] by address, for each sub whose own signature has refused a call.
-my %ARITY_OF;
 
 my %IS_LAST_RESORT = ( object_fallback => 1, sut_fallback => 1 );
 
@@ -23,72 +20,44 @@ sub find ( $places, $names, $count ) {
         if ( $kind eq 'object' ) {
             blessed( $invocant = $SlimBridge::Session::OBJECTS{ $place->[1] } ) or next;
         }
+        elsif ( $kind eq 'new' ) {
+            $invocant = SlimBridge::Classes::resolve( $place->[1] ) // next;
+        }
         else {
+            state $loaded = SlimBridge::Modules::load('SlimBridge::Places');
             $invocant = (
-                  $kind eq 'sut' ? _system_under_test( $place->[1] )
-                : $kind eq 'new' ? SlimBridge::Classes::resolve( $place->[1] )
-                :                  invocant(@$place)
+                $kind eq 'sut'
+                ? SlimBridge::Places::system_under_test_of( $place->[1] )
+                : SlimBridge::Places::invocant(@$place)
             ) // next;
         }
         my $is_last_resort = $IS_LAST_RESORT{$kind};
         for my $name (
               $kind eq 'new'  ? 'new'
-            : $is_last_resort ? _accessor( $invocant, $names, $count )
+            : $is_last_resort ? SlimBridge::Places::accessor( $invocant, $names, $count )
             :                   @$names
             )
         {
             $method = $invocant->can($name) or next;
-            next if %ARITY_OF && _has_other_arity( $method, $count );
+            next
+                if %SlimBridge::Session::ARITY_OF
+                && SlimBridge::Arity::is_refused( $method, $count );
             $signature = signature( $invocant, $method, $name, $count );
             return ( $invocant, $method, $name, $signature )
                 if !$signature || ( $signature->{count} // $count ) == $count;
             return if !$rules->{arity_falls_through};
         }
         next if !( $is_last_resort || $rules->{autoloads_at_once} && $kind ne 'new' );
-        my $name = autoloaded_name( $invocant, $is_last_resort ? $names : [ $names->[0] ] ) // next;
+        next if !$invocant->can('AUTOLOAD');
+        SlimBridge::Modules::load('SlimBridge::Places');
+        my $name = SlimBridge::Places::autoloaded_name( $invocant,
+            $is_last_resort ? $names : [ $names->[0] ] ) // next;
         $signature = signature( $invocant, undef, $name, $count );
         return ( $invocant, $name, $name, $signature )
             if !$signature || ( $signature->{count} // $count ) == $count;
         return if !$rules->{arity_falls_through};
     }
     return;
-}
-
-sub _accessor ( $invocant, $names, $count ) {
-    return if $count != 1 || $names->[0] !~ /\Aset/;
-    return SlimBridge::Modules::load('SlimBridge::Accessors')->for_setter( $invocant, $names );
-}
-
-# The name to give to AUTOLOAD, in snake case if that is among the spellings.
-sub autoloaded_name ( $invocant, $names ) {
-    return if !$invocant->can('AUTOLOAD') || grep { $invocant->can($_) } @$names;
-    return ( grep { !/[[:upper:] ]/ } @$names )[0] // $names->[0];
-}
-
-# The object or class at a place, if there is one.
-sub invocant ( $kind, $target ) {
-    return scalar SlimBridge::Classes::resolve($target) if $kind eq 'new' || $kind eq 'static';
-    return scalar _system_under_test($target) if $kind eq 'sut' || $kind eq 'sut_fallback';
-    return                                    if $kind ne 'object' && $kind ne 'object_fallback';
-    my $object = $SlimBridge::Session::OBJECTS{$target};
-    return blessed($object) ? $object : undef;
-}
-
-sub _system_under_test ($handle) {
-    blessed( my $object = $SlimBridge::Session::OBJECTS{$handle} ) or return;
-    my $accessor = $SlimBridge::Session::RULES->{has_sut_accessors}
-        && ( $object->can('system_under_test') || $object->can('systemUnderTest') );
-
-    # A locked hash dies when asked for a key that it lacks.
-    my $found
-        = $accessor                           ? $object->$accessor
-        : reftype($object) ne 'HASH'          ? return
-        : exists $object->{system_under_test} ? $object->{system_under_test}
-        : exists $object->{systemUnderTest}   ? $object->{systemUnderTest}
-        :                                       return;
-    return blessed($found) || !ref $found && length $found && $found->can('can')
-        ? $found
-        : undef;
 }
 
 # False if the method has no types. `$method` is undef for one that AUTOLOAD answers.
@@ -134,22 +103,6 @@ sub compile (@declaration) {
     no warnings 'redefine';
     *compile = \&SlimBridge::Signatures::compile;
     return SlimBridge::Signatures::compile(@declaration);
-}
-
-sub _has_other_arity ( $method, $count ) {
-    my ( undef, $least, $most ) = ( $ARITY_OF{ refaddr($method) } // return )->@*;
-    return $count < $least || $count > ( $most // $count );
-}
-
-# Whether the error came from the sub's own signature, before any of its body ran. If so, `find`
-# passes over it from now on. Waiting for that error keeps the module B out of most sessions.
-sub learn_arity ( $method, $count, $error ) {
-    return if ref $method ne 'CODE';
-    return if ref $error || index( $error, ' arguments for subroutine' ) < 0;
-    SlimBridge::Modules::load('SlimBridge::Subs');
-    my @arity = SlimBridge::Subs::arity($method) or return;
-    $ARITY_OF{ refaddr($method) } = [ $method, @arity ];
-    return _has_other_arity( $method, $count );
 }
 
 1;

@@ -5,8 +5,9 @@ use SlimBridge::Prelude qw(blessed reftype);
 
 use SlimBridge::Lookup;
 use SlimBridge::Members;
+use SlimBridge::Places;
+use SlimBridge::Questions;
 use SlimBridge::Results;
-use SlimBridge::Session;
 use SlimBridge::Subs;
 
 # The signature of a query that has objects among its rows.
@@ -38,7 +39,7 @@ sub _readers (@rows) {
         = ( ( map { $_ => \&_field_reader } @fields ), map { $_ => \&_method_reader } @methods );
 
     # With no headers to go by, only what the object stores is safe to read.
-    my $columns = SlimBridge::Session::ask( columns => [ @methods, @fields ] )
+    my $columns = SlimBridge::Questions::ask( columns => [ @methods, @fields ] )
         // [ map { [ $_, [$_] ] } sort keys %is_field ];
     my @readers;
     for my $column (@$columns) {
@@ -46,7 +47,7 @@ sub _readers (@rows) {
         if ( my ($name) = grep { $reader_of{$_} } @$names ) {
             push @readers, $reader_of{$name}->( $header, $name, $sample );
         }
-        elsif ( defined( $name = SlimBridge::Lookup::autoloaded_name( $sample, $names ) ) ) {
+        elsif ( defined( $name = SlimBridge::Places::autoloaded_name( $sample, $names ) ) ) {
             push @readers, _method_reader( $header, $name, $sample );
         }
     }

@@ -1,79 +1,59 @@
 package SlimBridge::Output;
 
-# Makes STDOUT and STDERR write characters as UTF-8 and bytes as they are. Left alone, Perl would
-# write the `é` of an argument as Latin-1; a :utf8 layer would encode bytes twice and forbid
-# syswrite. A fixture that does more than print to one of them gets the plain handle back.
+# Makes STDOUT and STDERR write characters as UTF-8 and bytes as they are, at once and in full. Left
+# alone, Perl would write the `é` of an argument as Latin-1, and drop what a non-blocking pipe
+# refuses; a :utf8 layer would encode bytes twice and forbid syswrite.
 use SlimBridge::Prelude;
-no warnings qw(untie uninitialized);
+no warnings 'uninitialized';
 
-## no critic (RequireArgUnpacking, ProhibitOneArgSelect, RequireLocalizedPunctuationVars)
+use SlimBridge::Channel;
+use SlimBridge::Guard;
+use SlimBridge::Modules;
 
+## no critic (RequireArgUnpacking, ProhibitAutoloading)
+
+# A tied handle's object is [a handle to write to, the tied glob, what its layer does to a string].
 sub install () {
     for my $standard ( \*STDOUT, \*STDERR ) {
         open my $alias, '>&=', fileno $standard or next;    ## no critic (RequireBriefOpen)
         binmode $alias;
-        _flush($alias);
-        tie *$standard, __PACKAGE__, $alias, $standard;
+        SlimBridge::Guard::flush($standard);                # Formats and XS code pass the tie by.
+        tie *$standard, __PACKAGE__, bless [ $alias, $standard ];
     }
     return;
 }
 
 # Destructors may print after our objects have gone.
 END {
+    no warnings 'untie';
     ref tied *$_ eq __PACKAGE__ && untie *$_ for \*STDOUT, \*STDERR;
 }
 
-# For the handles that a fixture has taken back.
-sub flush () {
-    tied *STDOUT or _flush( \*STDOUT );
-    tied *STDERR or _flush( \*STDERR );
-    return;
-}
-
-sub _flush ($handle) {
-    my $selected = select $handle;
-    $| = 1;
-    select $selected;
-    return;
-}
-
-sub TIEHANDLE ( $class, @handles ) { return bless \@handles, $class }
+sub TIEHANDLE ( $, $self ) { return $self }
 
 sub PRINT {
     my ( $self, @items ) = @_;
+    ( undef, @items ) = map { ( $,, $_ ) } @items if defined $,;
+    push @items, $\ if defined $\;
+    my $bytes = '';
     for my $item (@items) {
         $item = "$item"     if ref $item;
+        $self->[2]->($item) if $self->[2];
         utf8::encode($item) if utf8::is_utf8($item);
+        $bytes .= $item;
     }
-    return print { $self->[0] } @items;
+    return SlimBridge::Channel::write_all( $self->[0], \$bytes );
 }
 
-sub PRINTF ( $self, $format = '', @items ) {
-    local $\ = undef;
-    return $self->PRINT( sprintf $format, @items );
-}
+# A fixture has the plain handle now, whose buffer a crash would lose.
+sub UNTIE (@)   { return SlimBridge::Guard::flush_every_step() }
+sub DESTROY (@) { return SlimBridge::Guard::flush_every_step() }
 
-sub WRITE ( $self, $bytes, $length = length $bytes, $offset = 0 ) {
-    return syswrite $self->[0], $bytes, $length, $offset;
-}
-
-sub FILENO ($self) { return fileno $self->[0] }
-
-# With `goto`, a handle's name in `open STDOUT, '>&SAVED'` is still that of the caller's package.
-sub OPEN    { unshift @_, shift->_give_back; goto &CORE::open }
-sub BINMODE { unshift @_, shift->_give_back; goto &CORE::binmode }
-
-sub CLOSE ($self)           { return close $self->_give_back }
-sub EOF   ( $self, @ )      { return eof $self->[0] }
-sub TELL  ($self)           { return tell $self->[0] }
-sub SEEK  ( $self, @where ) { return seek $self->[0], $where[0], $where[1] }
-
-sub _give_back ($self) {
-    my ( $alias, $standard ) = @$self;
-    untie *$standard;
-    close $alias;
-    _flush($standard);
-    return $standard;
+# All else that can be done to a handle.
+sub AUTOLOAD {
+    my $name = our $AUTOLOAD =~ s/.*:://r;
+    { local $! = 0; SlimBridge::Modules::load('SlimBridge::Handles') }
+    goto &{ SlimBridge::Handles->can($name) // die "$name does not apply to an output handle.\n" };
 }
 
 1;

@@ -6,7 +6,6 @@ use SlimBridge::Prelude qw(blessed created_as_number);
 
 use SlimBridge::Modules;
 use SlimBridge::Rules;
-use SlimBridge::Session;
 
 our @ISA = 'SlimBridge::Rules';
 
@@ -65,7 +64,9 @@ sub result ( $self, $value, $type, $purpose, $is_kept ) {
 
     # A symbol holds the text of a double or a date.
     my $is_formatted = !ref $encoded || ref $encoded eq 'HASH' && $encoded->{date};
-    return $is_kept && $is_formatted ? SlimBridge::Session::ask( render => $encoded ) : $encoded;
+    return $encoded if !$is_kept     || !$is_formatted;
+    SlimBridge::Modules::load('SlimBridge::Questions');
+    return SlimBridge::Questions::ask( render => $encoded );
 }
 
 sub _untyped ($reference) {

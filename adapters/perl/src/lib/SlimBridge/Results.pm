@@ -1,7 +1,7 @@
 package SlimBridge::Results;
 
 # Perl's data as protocol values.
-use SlimBridge::Prelude qw(blessed is_bool refaddr);
+use SlimBridge::Prelude qw(blessed created_as_number is_bool refaddr);
 no warnings 'recursion';
 
 use SlimBridge::Channel;
@@ -19,6 +19,9 @@ my ( $TRUE, $FALSE ) = ( Data::MessagePack::true(), Data::MessagePack::false() )
 # The result that is being encoded, and how much more of it may pass before it is measured.
 our ( $ROOT, $BYTES_LEFT );
 
+# The text of its objects so far.
+our $OBJECT_BYTES;
+
 # A constant, so that a newer Perl compiles no test of it.
 BEGIN {
     my $is_old = $] < 5.036;
@@ -27,8 +30,17 @@ BEGIN {
 
 sub truth ($value) { return $value ? $TRUE : $FALSE }
 
+# Text that an integer would not give back, such as `007`, stays text.
+sub as_integer ($scalar) {
+    my $text = '' . ( $scalar // return $scalar );
+    $text = sprintf '%.0f', $scalar    # Perl prints a large float as `1e+15`.
+        if index( $text, 'e+' ) > 0 && created_as_number($scalar);
+    return $text if $text !~ /\A(?:0|-?[1-9][0-9]*)\z/;
+    return length $text <= 18 ? 0 + $text : { integer => $text };
+}
+
 sub encode ($value) {
-    local ( $ROOT, $BYTES_LEFT ) = ( $value, $UNMEASURED_BYTES );
+    local ( $ROOT, $BYTES_LEFT, $OBJECT_BYTES ) = ( $value, $UNMEASURED_BYTES );
     return _encode( $value, 0, 0 );
 }
 
@@ -60,7 +72,13 @@ sub _encode ( $value, $depth, $is_in_hash ) {
         _measure_root() if ( $BYTES_LEFT -= $kind ? 0 : length $value // 0 ) <= 0;
         return defined $value ? "$value" : undef         if !$kind && !is_bool($value);
         return _encode( [@$value], $depth, $is_in_hash ) if _is_collection($kind);
-        return $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
+
+        # Only now is it known how long an object's text is.
+        my $leaf = $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
+        SlimBridge::Channel::too_large()
+            if ( $OBJECT_BYTES += length( ref $leaf eq 'HASH' ? $leaf->{opaque} : $leaf ) // 0 )
+            > $SlimBridge::Channel::MAX_MESSAGE_BYTES;
+        return $leaf;
     }
     _measure_root()
         if ++$depth > $MAX_DEPTH
@@ -108,6 +126,23 @@ sub _encode ( $value, $depth, $is_in_hash ) {
             ];
     }
     return { map => \@items };
+}
+
+# The native rules' `leaf`.
+sub leaf ( $, $value, @ ) {
+    return truth($value) if !ref $value;
+    if ( blessed($value) ) {
+        my $converter = converter_for($value);
+        return '' . ( $converter->to_string($value) // 'null' ) if $converter;
+        return { date => $value->ymd }                          if $value->isa('SlimBridge::Date');
+        return truth($value)
+            if $value->isa('JSON::PP::Boolean') || $value->isa('boolean');
+    }
+
+    # JSON's libraries take \1 and \0 for booleans.
+    return truth($$value)
+        if ref $value eq 'SCALAR' && ( $$value // '' ) =~ /\A[01]\z/;
+    return { opaque => "$value" };
 }
 
 # An array in all but name.

@@ -1,7 +1,7 @@
 package SlimBridge::Rules;
 
 # The native fixture rules, wherever another mode may differ. Such a mode is a subclass.
-use SlimBridge::Prelude qw(blessed created_as_number is_bool);
+use SlimBridge::Prelude qw(is_bool);
 
 use SlimBridge::Classes;
 use SlimBridge::Modules;
@@ -73,36 +73,12 @@ sub result ( $self, $value, $type, $purpose, $is_kept ) {
 }
 
 # A boolean, or a reference to anything but a plain array or hash, as a protocol value.
-sub leaf ( $self, $value, $is_in_hash ) {
-    return SlimBridge::Results::truth($value) if !ref $value;
-    if ( blessed($value) ) {
-        my $converter = SlimBridge::Results::converter_for($value);
-        return '' . ( $converter->to_string($value) // 'null' ) if $converter;
-        return { date => $value->ymd }                          if $value->isa('SlimBridge::Date');
-        return SlimBridge::Results::truth($value)
-            if $value->isa('JSON::PP::Boolean') || $value->isa('boolean');
-    }
-
-    # JSON's libraries take \1 and \0 for booleans.
-    return SlimBridge::Results::truth($$value)
-        if ref $value eq 'SCALAR' && ( $$value // '' ) =~ /\A[01]\z/;
-    return { opaque => "$value" };
-}
+sub leaf { return &SlimBridge::Results::leaf }
 
 # What a symbol holds after a result, and its class unless `$encoded` says all there is to know.
-sub symbol ( $self, $value, $encoded, $type ) {
-    return ( undef,       undef )      if ref $encoded eq 'HASH' && exists $encoded->{void};
-    return ( !!$$encoded, undef )      if blessed($encoded);
-    return ( $value,      ref $value ) if ref $value;
-    return ( $value,      'scalar' )   if ref $encoded;
-
-    # Perl prints 15 digits of a number, which may have more.
-    return ( $value, 'number' ) if created_as_number($value) && $value != $encoded;
-
-    # The front end may pass its own copy instead, so this one must be the same.
-    utf8::decode($encoded)
-        if defined $encoded && !created_as_number($encoded) && !utf8::is_utf8($encoded);
-    return ( $encoded, undef );
+sub symbol {
+    state $loaded = SlimBridge::Modules::load('SlimBridge::Symbols');
+    return &SlimBridge::Symbols::to_keep;
 }
 
 # The `type`, `message` and `stop` of a `raised` reply.

@@ -47,6 +47,9 @@ my $returned = { returned => \@returned };
 my $missing  = { missing  => undef };
 my $packer   = $SlimBridge::Channel::PACKER;
 
+# Loaded for the first run that is timed.
+my ( $clock, $monotonic );
+
 $SlimBridge::Guard::CALLING_PACKAGE = __PACKAGE__;
 
 sub run ($run) {
@@ -55,6 +58,8 @@ sub run ($run) {
     local $SlimBridge::Channel::MUST_RING = $run->{ring}->$*;
     my $trims      = $SlimBridge::Session::RULES->{trims_text};
     my $bytes_left = $UNCHECKED_BYTES;
+    my ( $quick, $began ) = $run->{quick};
+    $began      = _start_clock()              if $quick;
     $bytes_left = _release( $run->{release} ) if $run->{release}->@*;
 
     my ( $step, $lookup, $invocant, $method, $name, $signature, $message );
@@ -113,7 +118,8 @@ sub run ($run) {
                         || $step->[KEEP]
                         || $trims && $value =~ /\s\z/a )
                     {
-                        $message = _returned( $step, $lookup, $value, $signature );
+                        $message = _returned( $step->@[ ID, KEEP ],
+                            $lookup->[PURPOSE], $value, $signature );
                     }
                     else {
                         $returned[1]
@@ -129,8 +135,14 @@ sub run ($run) {
                     if $SlimBridge::Guard::ABANDONED
                     || %INC != $SlimBridge::Loaded::COUNT
                     || $$ != $SlimBridge::Guard::PID;
-                $bytes_left = _checkpoint($message)
-                    if ( $bytes_left -= 4 + length $message ) < 0 || !@$steps;
+                if ( ( $bytes_left -= 4 + length $message ) < $SlimBridge::Guard::CHECK_BELOW
+                    || !@$steps )
+                {
+                    SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED;
+                    _end_slow_run()
+                        if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
+                    $bytes_left = _checkpoint($message) if $bytes_left < 0 || !@$steps;
+                }
 
                 # One statement, so that a signal finds the step either open or answered.
                 ( $SlimBridge::Channel::UNWRITTEN, $SlimBridge::Guard::IN_FIXTURE ) = pack 'N/a*',
@@ -142,7 +154,10 @@ sub run ($run) {
             1;
         };
         next if $survived && !$SlimBridge::Guard::IN_FIXTURE;
-        $bytes_left = _recover( $step, $lookup, $method, $survived ? undef : $@, $bytes_left );
+        my $frame = _recover( $step, $lookup, $method, $survived ? undef : $@ ) // next;
+        _end_slow_run() if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
+        $bytes_left = _checkpoint('') if ( $bytes_left -= length $frame ) < 0 || !@$steps;
+        SlimBridge::Channel::send_frame($frame);
     }
     return;
 }
@@ -153,26 +168,6 @@ sub _after_call () {
     die $SlimBridge::Guard::ABANDONED if $SlimBridge::Guard::ABANDONED;
     SlimBridge::Guard::end_child()    if $$ != $SlimBridge::Guard::PID;
     return;
-}
-
-# Drops objects, which runs their destructors. Gives the bytes left until a checkpoint.
-sub _release ($handles) {
-    my $finished = eval {
-
-        # Without warnings, Perl says nothing of an exception in DESTROY.
-        local ( $SlimBridge::Guard::IN_FIXTURE, $SlimBridge::Guard::IS_CLEANING_UP, $^W )
-            = ( 1, 1, 1 );
-        SlimBridge::Session::release($handles);
-        1;
-    };
-    SlimBridge::Guard::end_child() if $$ != $SlimBridge::Guard::PID;
-    return $UNCHECKED_BYTES        if $finished && !$SlimBridge::Guard::ABANDONED;
-    my $error = SlimBridge::Guard::error( $finished ? undef : $@ );
-    SlimBridge::Modules::load('SlimBridge::Failure');
-    my ($frame) = SlimBridge::Failure::reply( 0, $error, 'clean-up' );
-    my $bytes_left = _checkpoint('');
-    SlimBridge::Channel::send_frame($frame);
-    return $bytes_left;
 }
 
 # The object of a lookup's first place, or false if `run` cannot take its steps by itself.
@@ -222,14 +217,17 @@ sub _take_step ( $step, $lookup, $found ) {
         return _made( $step, $invocant, $name, scalar $invocant->$method(@arguments) );
     }
     if ( $SlimBridge::Session::RULES->{wants_list}{$purpose} ) {
-        return _returned( $step, $lookup,
+        return _returned(
+            $step->@[ ID, KEEP ],
+            $purpose,
             SlimBridge::Modules::load('SlimBridge::Rows')
-                ->gather( $purpose, $invocant->$method(@arguments) ) );
+                ->gather( $purpose, $invocant->$method(@arguments) )
+        );
     }
     my $gather = $signature && $signature->{gather};
     my $value
         = $gather ? $gather->( $invocant->$method(@arguments) ) : $invocant->$method(@arguments);
-    return _returned( $step, $lookup, $value, $signature );
+    return _returned( $step->@[ ID, KEEP ], $lookup->[PURPOSE], $value, $signature );
 }
 
 # Loads the real one, which takes this sub's place.
@@ -255,25 +253,31 @@ sub _made ( $step, $class, $name, $object ) {
     return $packer->pack( { returned => [ $step->[ID], undef, ref $object ] } );
 }
 
-sub _returned ( $step, $lookup, $value, $signature ) {
-    my ( $rules, $type ) = ( $SlimBridge::Session::RULES, $signature && $signature->{returns} );
-    my $purpose = $lookup->[PURPOSE];
+# Loads the real one, which takes this sub's place.
+sub _returned (@result) {
+    SlimBridge::Modules::load('SlimBridge::Replies');
+    no warnings 'redefine';
+    *_returned = \&SlimBridge::Replies::returned;
+    return SlimBridge::Replies::returned(@result);
+}
 
-    # A Mojo::Promise or a Future has not done its work until someone waits for it.
-    $value = $value->AWAIT_WAIT
-        if blessed($value) && $rules->{knows_idioms} && $value->can('AWAIT_WAIT');
+# Drops objects, which runs their destructors. Gives the bytes left until a checkpoint.
+sub _release ($handles) {
+    my $finished = eval {
 
-    # FitNesse discards these, and a setter often returns its data unawares, cycles and all.
-    my ( $encoded, $class )
-        = ref $value && ( $purpose eq 'setter' || $purpose eq 'optional' )
-        ? eval { $rules->result( $value, $type, $purpose, 0 ) }
-        : $rules->result( $value, $type, $purpose, $step->[KEEP] );
-    if ( my $handle = $step->[KEEP] ) {
-        ( $SlimBridge::Session::OBJECTS{$handle}, $class )
-            = $rules->symbol( $value, $encoded, $type );
-        $SlimBridge::Session::DECLARED_TYPES{$handle} = $type if $type && $class;
-    }
-    return $packer->pack( { returned => [ $step->[ID], $encoded, $class ] } );
+        # Without warnings, Perl says nothing of an exception in DESTROY.
+        local ( $SlimBridge::Guard::IN_FIXTURE, $SlimBridge::Guard::IS_CLEANING_UP, $^W )
+            = ( 1, 1, 1 );
+        SlimBridge::Session::release($handles);
+        1;
+    };
+    SlimBridge::Guard::end_child() if $$ != $SlimBridge::Guard::PID;
+    return $UNCHECKED_BYTES        if $finished && !$SlimBridge::Guard::ABANDONED;
+    my $exception  = $finished ? undef : $@;
+    my $bytes_left = _checkpoint('');
+    SlimBridge::Channel::send_frame(
+        SlimBridge::Modules::load('SlimBridge::Recovery')->after_clean_up($exception) );
+    return $bytes_left;
 }
 
 # Checks the size, flushes the output and rings. Gives the bytes to send before doing so again.
@@ -284,32 +288,42 @@ sub _checkpoint ($message) {
     return $UNCHECKED_BYTES;
 }
 
-# Deals with an exception that broke the loop, so that the run can go on. Gives the bytes left.
-sub _recover ( $step, $lookup, $method, $exception, $bytes_left ) {
-    my $steps = $SlimBridge::Session::STEPS;
+sub _start_clock () {
+    if ( !$clock ) {
+        SlimBridge::Modules::load('Time::HiRes');
+        ( $clock, $monotonic ) = ( \&Time::HiRes::clock_gettime, Time::HiRes::CLOCK_MONOTONIC() );
+        $SlimBridge::Guard::CHECK_BELOW = ~0;
+    }
+    return $clock->($monotonic);
+}
+
+# Should the step yet fail, it is announced twice, which says no more than once.
+sub _end_slow_run () {
+    @$SlimBridge::Session::STEPS = ();
+    return SlimBridge::Channel::send_frame( SlimBridge::Channel::frame( slow => undef ) );
+}
+
+# Deals with an exception that broke the loop. Gives the step's frame, if it is due one.
+sub _recover ( $step, $lookup, $method, $exception ) {
+    SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED || ref $SIG{ALRM} eq 'CODE';
     if ( !$SlimBridge::Guard::IN_FIXTURE ) {
 
         # A signal handler that a fixture left behind has died between two steps.
         SlimBridge::Guard::log_stray($exception);
         SlimBridge::Channel::send_frame();
-        return $bytes_left;
+        return;
     }
     $SlimBridge::Guard::IN_FIXTURE = 0;
-    my $error = SlimBridge::Guard::error($exception);
-    SlimBridge::Guard::end_child($error) if $$ != $SlimBridge::Guard::PID;
-    if ( SlimBridge::Lookup::learn_arity( $method, scalar $step->[ARGUMENTS]->@*, $error ) ) {
-        $lookup->[RECEIVER] = 0;
-        unshift @$steps, $step;
-        return $bytes_left;
-    }
-    SlimBridge::Loaded::look() if %INC != $SlimBridge::Loaded::COUNT;
-    state $loaded = SlimBridge::Modules::load('SlimBridge::Failure');
+    state $loaded = SlimBridge::Modules::load('SlimBridge::Recovery');
     my ( $frame, $stop )
-        = SlimBridge::Failure::reply( $step->[ID], $error, $lookup->[PURPOSE], $method );
-    @$steps     = ()              if $stop                                || $step->[KEEP];
-    $bytes_left = _checkpoint('') if ( $bytes_left -= length $frame ) < 0 || !@$steps;
-    SlimBridge::Channel::send_frame($frame);
-    return $bytes_left;
+        = SlimBridge::Recovery::after_step( $step->[ID], $lookup->[PURPOSE],
+        $method, scalar $step->[ARGUMENTS]->@*, $exception );
+    if ( !defined $frame ) {
+        $lookup->[RECEIVER] = 0;
+        unshift @$SlimBridge::Session::STEPS, $step;
+    }
+    @$SlimBridge::Session::STEPS = () if $frame && ( $stop || $step->[KEEP] );
+    return $frame;
 }
 
 1;

@@ -44,25 +44,18 @@ sub named ( $types, $name, $enums = {} ) {
 
 # A method that is declared to give a list or a map may return its items, or one reference.
 sub gatherer ( $types, $base, $item = 'Object', @ ) {
-    if ( $base eq 'Map' ) {
-        return sub (@items) { @items == 1 ? $items[0] : _hash(@items) };
-    }
-    return if !_is_sequence($base);
-    my $has_lists = _is_sequence( ( _parse($item) )[0] );
-    return sub (@items) {
-        my $lone = @items == 1 ? $items[0] : return \@items;
-        $lone = $lone->to_array if _is_a( $lone, 'Mojo::Collection' );
-        return $lone   if !defined $lone       || $base eq 'Set' && ref $lone eq 'HASH';
-        return \@items if ref $lone ne 'ARRAY' || $has_lists     && grep { defined && !ref } @$lone;
-        return $lone;
-    };
+    return _collections()->map_gatherer if $base eq 'Map';
+    return                              if !_is_sequence($base);
+    return _collections()
+        ->sequence_gatherer( $base eq 'Set', !!_is_sequence( ( _parse($item) )[0] ) );
 }
 
 sub _is_sequence ($base) { return $base eq '[]' || $base eq 'Set' || $IS_LIST{$base} }
 
-sub _hash (@items) {
-    die "The result is an odd number of items, so it is no map.\n" if @items % 2;
-    return {@items};
+sub _collections () { return SlimBridge::Modules::load('SlimBridge::Collections') }
+
+sub sequence ( $types, $kind, $item ) {
+    return _collections()->sequence( $kind, $item, $item == $types->simple('String') );
 }
 
 # The type of a result that SlimBridge::ResultType has found to be a `list`, a `hash` or `all` rows.
@@ -98,7 +91,7 @@ sub built_in ( $types, $name, $enums, @parts ) {
     my ( $first, $second ) = map { $parts[$_] // $types->simple('Object') } 0, 1;
     return optional( $types->sequence( list => $first ) ) if $name eq '[]' || $IS_LIST{$name};
     return optional( $types->sequence( set  => $first ) ) if $name eq 'Set';
-    return _map( $first, $second ) if $name eq 'Map';
+    return _collections()->mapping( $first, $second ) if $name eq 'Map';
     return $types->simple($name) // $types->object($name);
 }
 
@@ -184,22 +177,13 @@ sub _integer ( $protocol, $digits ) {
         encode => sub ($value) {
             return int $value
                 if created_as_number($value) && abs $value < 1e15 && $value == int $value;
-            return 0 + $value          if is_bool($value);
-            return _as_integer($value) if !ref $value;
-            return _as_integer($value)
+            return 0 + $value                              if is_bool($value);
+            return SlimBridge::Results::as_integer($value) if !ref $value;
+            return SlimBridge::Results::as_integer($value)
                 if _is_a( $value, 'Math::BigInt' ) && !SlimBridge::Results::converter_for($value);
             return SlimBridge::Results::encode_by_own_type($value);
         },
     };
-}
-
-# Text that an integer would not give back, such as `007`, stays text.
-sub _as_integer ($scalar) {
-    my $text = '' . ( $scalar // return $scalar );
-    $text = sprintf '%.0f', $scalar    # Perl prints a large float as `1e+15`.
-        if index( $text, 'e+' ) > 0 && created_as_number($scalar);
-    return $text if $text !~ /\A(?:0|-?[1-9][0-9]*)\z/;
-    return length $text <= 18 ? 0 + $text : { integer => $text };
 }
 
 # The front end shows `1e-07` in plain digits, and sorts a set of decimals by size.
@@ -250,69 +234,6 @@ sub converted ( $types, $name ) {
         },
         is_custom => 1,
     };
-}
-
-# A list or a set, both of which are array refs in Perl.
-sub sequence ( $types, $kind, $item ) {
-    my $is_sorted_as_text = $item == $types->simple('String');
-    return {
-        protocol => { $kind => $item->{protocol} },
-        fit      => sub ($value) {
-            return if ref $value ne 'ARRAY' || !_all_fit( $item, @$value );
-            my %seen;
-            return $kind eq 'set' && grep( { $seen{ $_ // '' }++ } @$value ) ? () : $value;
-        },
-        encode => sub ($value) {
-            $value = [ keys %$value ] if $kind eq 'set' && ref $value eq 'HASH';
-            return SlimBridge::Results::encode_by_own_type($value)
-                if ref $value ne 'ARRAY' || SlimBridge::Results::converter_for($value);
-            SlimBridge::Results::check_limits($value) if grep {ref} @$value;
-            my @items;
-            for my $member (@$value) { push @items, $item->{encode}->($member) }
-            return \@items if $kind eq 'list';
-
-            # The front end sorts numbers by size.
-            @items = map { _is_text($_) ? _as_integer($_) : $_ } @items if !$is_sorted_as_text;
-            return { set => [ _distinct(@items) ] };
-        },
-    };
-}
-
-# A number that has served as a hash key would be packed as text, so a copy serves.
-sub _distinct (@items) {
-    my %seen;
-    return grep {
-        my $key = ref eq 'HASH' ? $_->{integer} // $_->{decimal} // $_ : $_;
-        ref $key || !$seen{ $key // 'null' }++;
-    } @items;
-}
-
-sub _map ( $key, $item ) {
-    return {
-        protocol => { map => [ $key->{protocol}, $item->{protocol} ] },
-        fit      => sub ($value) {
-            ref $value eq 'HASH'
-                && _all_fit( $key,  keys %$value )
-                && _all_fit( $item, values %$value )
-                ? $value
-                : ();
-        },
-        encode => sub ($value) {
-            return SlimBridge::Results::encode_by_own_type($value)
-                if ref $value ne 'HASH' || SlimBridge::Results::converter_for($value);
-            SlimBridge::Results::check_limits($value) if grep {ref} values %$value;
-            my @entries;
-            for my $name ( sort keys %$value ) {
-                push @entries, [ $key->{encode}->($name), $item->{encode}->( $value->{$name} ) ];
-            }
-            return { map => \@entries };
-        },
-    };
-}
-
-sub _all_fit ( $type, @values ) {
-    return !grep { defined && !( () = $type->{fit}->( created_as_number($_) ? "$_" : $_ ) ) }
-        @values;
 }
 
 1;

@@ -7,6 +7,7 @@ use SlimBridge::Channel;
 use SlimBridge::Classes;
 use SlimBridge::Guard;
 use SlimBridge::Modules;
+use SlimBridge::Output;
 use SlimBridge::Run;
 use SlimBridge::Session;
 
@@ -16,6 +17,7 @@ sub main ( $rules, @paths ) {
     SlimBridge::Channel::open_descriptors();
     SlimBridge::Classes::add_paths(@paths);
     SlimBridge::Guard::install();
+    SlimBridge::Output::install();
     $SIG{__WARN__} //= \&_on_warning if $rules->{knows_idioms};
     $SlimBridge::Session::RULES = $rules;
     $SlimBridge::Session::SERVE = \&_serve;
@@ -23,7 +25,7 @@ sub main ( $rules, @paths ) {
     my %hello = (
         protocol => $PROTOCOL,
         language => 'Perl',
-        features => [qw(bell interrupt survey)],
+        features => [qw(bell interrupt quick survey)],
         pid      => 0 + $$,
     );
     SlimBridge::Channel::send_frame( SlimBridge::Channel::frame( hello => \%hello ) );

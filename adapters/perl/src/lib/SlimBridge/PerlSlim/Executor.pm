@@ -6,8 +6,8 @@ use SlimBridge::Prelude;
 use SlimBridge::Arguments;
 use SlimBridge::Classes;
 use SlimBridge::Executor;
+use SlimBridge::Questions;
 use SlimBridge::Results;
-use SlimBridge::Session;
 
 our @ISA = 'SlimBridge::Executor';
 
@@ -25,7 +25,7 @@ sub replace_symbols ( $self, @texts ) {
 }
 
 sub resolve_class ( $self, $name ) {
-    my @imports = SlimBridge::Session::ask( imports => undef )->@*;
+    my @imports = SlimBridge::Questions::ask( imports => undef )->@*;
     return scalar SlimBridge::Classes::resolve( [ map { [ $_, $name ] } @imports, '' ] );
 }
 
