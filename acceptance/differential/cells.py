@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -112,16 +113,38 @@ def reading(language: str, kind: str, text: str) -> Reading:
         # The one list that a probe does not declare optional.
         is_required = (language, kind) == ("python", "ListOfText")
         return found.like("Blank lists", "[]") if is_required else found
+    if kind.startswith("Maybe") and found.java_text == "null":
+        return found.gives("Null in a cell", "null")
     if "Of" in kind:
+        if reply := _list_reply(kind, found.java_text):
+            return found.gives("Commas in items", reply)
         has_one_bracket = found.java_text.startswith("[") != found.java_text.endswith("]")
         return found.like("Brackets", f"[{found.java_text}]") if has_one_bracket else found
     return _plain_reading(language, kind.removeprefix("Maybe"), found)
+
+
+def _list_reply(kind: str, text: str) -> str | None:
+    """For a list in which a comma may be part of an item."""
+    if kind != "ListOfText":
+        start = r"\d" if ", " in text else "0"
+        is_grouped = re.search(rf"(?<!\d)[1-9]\d?\d?,{start}\d\d(?!\d)", text)
+        return "! other" if is_grouped else None
+    if re.fullmatch(r'\[\s*"[^"\\\r]*"(\s*,\s*"[^"\\\r]*")*\s*\]', text):
+        return f"[{', '.join(json.loads(text))}]"
+    inside = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    for quote in "\"'":
+        halves = "\0".join(it.strip() for it in inside.split(",") if it.count(quote) == 1)
+        if re.search(rf"(?s)(^|\0){quote}.*\0[^\0]*{quote}(\0|$)", halves):
+            return "! other"
+    return None
 
 
 def _plain_reading(language: str, kind: str, found: Reading) -> Reading:
     text = found.java_text
     if kind == "Boolean" and text.lower() not in ("true", "yes", "false", "no"):
         return found.gives("Booleans", REFUSED)
+    if kind == "Size" and text == "XL":
+        return found.gives("Enum spellings", "X_L")
     if kind == "Char" and len(text) > 1:
         return found.gives("Characters", REFUSED)
     if kind == "Map" and not text.startswith("<table"):

@@ -35,6 +35,7 @@ def _held(call: Batch) -> Batch:
 
 
 _MAP = hash_table(a="x&lt;y")
+_LINK = '<a href="mailto:a@b.test">a@b.test</a>'
 _NO_CONVERTER = "! NO_CONVERTER_FOR_ARGUMENT_NUMBER"
 _PYTHON, _PERL = ("python",), ("perl",)
 
@@ -50,6 +51,17 @@ EXAMPLES = [
     Example("Number spellings", _convert("echoDouble", "inf"), REFUSED, "Infinity"),
     Example("Python's integers", _convert("echoInt", "3000000000"), REFUSED, "3000000000", _PYTHON),
     Example("Brackets", _convert("echoListOfText", "[a], [b]"), "[a], [b]", "[[a], [b]]"),
+    Example("Null in a cell", _convert("echoMaybeInt", "null"), REFUSED, "null"),
+    Example("Enum spellings", _convert("echoMaybeSize", "x-l"), REFUSED, "X_L"),
+    Example("Commas in items", _convert("echoListOfLong", "[1,000]"), "[1, 0]", "! other"),
+    Example("Commas in items", _convert("echoListOfText", '["a,b"]'), '["a, b"]', "[a,b]"),
+    Example("Links", _convert("echoText", _LINK), _LINK, "a@b.test"),
+    Example(
+        "A failed make",
+        [["make", "two", "Unknown"], ["call", "two", "byArity"]],
+        "actor",
+        "! NO_INSTANCE",
+    ),
     Example("Blank lists", _convert("echoListOfText", ""), "null", "[]", _PYTHON),
     Example("Text for a map", _convert("valueAt", "a:b", "a"), "null", REFUSED),
     Example(

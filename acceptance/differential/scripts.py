@@ -49,11 +49,29 @@ OPENING: Batch = [
 
 
 def session(random: Random, batches: int) -> list[Batch]:
-    def batch() -> Batch:
-        return [_instruction(random) for _ in range(random.choice([0, 1, 2, 5, 10, 40]))]
+    def batches_of_one_table() -> list[Batch]:
+        """A `make` that may fail ends its batch, and is followed by one that does not."""
+        table: list[Batch] = [[]]
+        for _ in range(random.choice([0, 1, 2, 5, 10, 40])):
+            table[-1].append(instruction := _instruction(random))
+            if instruction[0] == "make" and not _is_sure_to_work(instruction):
+                is_library = instruction[1].startswith("library")
+                sound = ["probe.Shelf"] if is_library else ["probe.Actor", "again"]
+                table.append([["make", instruction[1], *sound]])
+        return table
 
     objects = [["callAndAssign", name, "one", "child"] for name in _OBJECT_SYMBOLS]
-    return [OPENING, objects, *(batch() for _ in range(batches))]
+    return [OPENING, objects, *(batch for _ in range(batches) for batch in batches_of_one_table())]
+
+
+def _is_sure_to_work(make: Instruction) -> bool:
+    recipe = make[2:]
+    if recipe[0] == "probe.Actor" and len(recipe) == 2:
+        return recipe[1] not in ("broken", "stop")
+    return (
+        recipe[0] in ("probe.Actor.named", "probe.Shelf", "spare.Shelf")
+        or recipe[0][1:] in _OBJECT_SYMBOLS
+    )
 
 
 def _text(random: Random, symbols: list[str]) -> str:
