@@ -6,6 +6,7 @@ FAULT_SESSIONS=1000 runs the whole test; by default it runs a share.
 import os
 import random
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,13 +21,19 @@ LIMIT = "3"
 POLICIES = [[], ["--restart-workers"], ["-s", LIMIT], ["--restart-workers", "-s", LIMIT]]
 SETUPS = [(language, policy) for language in SERVING for policy in POLICIES]
 
+# Node.js makes the pipes that it prints to non-blocking, for all who share them.
+NODE = "node -e 'console.log(); console.error(); setTimeout(() => {}, 3e5)' >&2 &"
+JOBS = ["timeout 300 sleep 300 &", "bash -c 'set -m; sleep 300 &'", NODE, NODE.replace(">&2 ", "")]
+# What is counted in the log.
+MARK = "~"
+
 
 class Model:
     """Builds a session's tables, each instruction with a part of what its result must be."""
 
     def __init__(self, rng, language, policy):
         self.rng, self.language, self.policy = rng, language, policy
-        self.count, self.alive = 0, True
+        self.count, self.alive, self.printed, self.has_jobs = 0, True, 0, False
         self.death = "ABORT_SLIM_TEST" if "--restart-workers" in policy else "ABORT_SLIM_SUITE"
 
     def table(self):
@@ -57,11 +64,23 @@ class Model:
             return [*child * self.rng.randint(0, 1), (crash, self.death)]
         if kind < 0.35 and "-s" in self.policy:
             self.alive = self.language != "worker"
-            how = self.rng.choice(["sleep", "read", "child"])
-            return [(["call", "t", "hang", how], "TIMED_OUT" if self.alive else self.death)]
+            hangs = [["hang", how] for how in ("sleep", "read", "child")]
+            hang = self.rng.choice([*hangs, ["run", "timeout 300 sleep 300"]])
+            return [(["call", "t", *hang], "TIMED_OUT" if self.alive else self.death)]
         if kind < 0.5:
-            return [(["call", "t", "run", "head -c 200000 /dev/zero >&2"], "0")]
-        return child if kind < 0.6 else []
+            self.printed += 200_000
+            return [
+                (["call", "t", "run", f"head -c 200000 /dev/zero | tr '\\0' '{MARK}' >&2"], "0")
+            ]
+        if kind < 0.6:
+            return child
+        if kind < 0.7:
+            self.has_jobs = True
+            return [(["call", "t", "run", self.rng.choice(JOBS)], "0")]
+        if kind < 0.85 and self.language != "worker":
+            self.printed += 2 * 300_000
+            return [(["call", "t", "say", MARK * 300_000], "")]
+        return []
 
 
 def play(client, model):
@@ -105,16 +124,22 @@ def test_every_result_is_right_and_nothing_is_left(bridge, family, language, pol
             client = Client.connect(daemon.port).greeted()
             play(client, model)
             client.disconnect()
-            return
+            return model.printed
         with Server([BINARY, *flags], transport, env=environment) as server:
             play(server, model)
+            assert server.log.count(MARK) == model.printed
             if ending := model.rng.choice([None, None, signal.SIGTERM, signal.SIGKILL]):
+                # The front end looks for new process groups five times a second.
+                time.sleep(1 if model.has_jobs and ending == signal.SIGKILL else 0)
                 server.process.send_signal(ending)
             server.disconnect()
             server.process.wait(timeout=20)
+        return 0
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        list(pool.map(session, range(SETUPS.index((language, policy)), SESSIONS, len(SETUPS))))
+        seeds = range(SETUPS.index((language, policy)), SESSIONS, len(SETUPS))
+        printed_through_daemon = sum(pool.map(session, seeds))
+    assert daemon.log.count(MARK) == printed_through_daemon
     eventually(lambda: (family.members(), descriptors(pid)) == ([pid], idle), 5)
     assert (family.members(), descriptors(pid)) == ([pid], idle)
     daemon.process.terminate()
