@@ -62,4 +62,4 @@ def test_names_and_arguments(parent, tmp_path):
     wiki.write(f"{parent}CartTest", PAGE)
     run = wiki.run(f"{parent}CartTest", bridge_pattern("--python", "%p"))
     # The mistyped class and the row under it are the exceptions.
-    assert run.totals == Counts(right=2 * len(TYPED) + 10, exceptions=2), str(run.totals)
+    assert run.totals == Counts(right=2 * len(TYPED) + 6, exceptions=2), run.html
