@@ -54,7 +54,8 @@ def keep_apart() -> bool:
     @wraps(start_process)
     def start_in_its_place(*arguments: Any, **options: Any) -> None:
         if os.getpid() != worker or not _is_background():
-            return start_process(*arguments, **options)
+            start_process(*arguments, **options)
+            return
         if thread_is_started.acquire(blocking=False):
             start_new_thread(_serve, (jobs,))
         errors: SimpleQueue[BaseException | None] = SimpleQueue()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from _thread import RLock, get_ident
@@ -32,7 +33,6 @@ FEATURES = ["bell", "interrupt", "quick", "survey"]
 BYTES_BEFORE_RINGING = 32 << 10
 _NEVER_PENDING = {type(None), list, dict, tuple}
 _SLOW = pack({"slow": None})
-_EBADF = 9
 
 
 def serve(rules: Rules) -> None:
@@ -50,8 +50,8 @@ def serve(rules: Rules) -> None:
     except (EOFError, BrokenPipeError, KeyboardInterrupt):
         if server.is_child:
             raise
-    except OSError as error:
-        if server.is_child or error.errno != _EBADF:
+    except OSError as failure:
+        if server.is_child or failure.errno != errno.EBADF:
             raise
         output.log(
             "A fixture closed the descriptors on which the worker talks to slim-bridge. "
@@ -175,8 +175,6 @@ class Server:
                         try:
                             body = pack_quickly({"returned": (step_id, value, class_name)})
                         except OverflowError:
-                            body = None
-                        if body is None:
                             body = pack({"returned": (step_id, value, class_name)})
                         if len(body) > MAX_MESSAGE_BYTES:
                             raise too_large()

@@ -4,9 +4,9 @@ package SlimBridge::Arguments;
 use SlimBridge::Prelude;
 no warnings 'recursion';
 
-use SlimBridge::Modules;
-use SlimBridge::Questions;
-use SlimBridge::Session;
+require SlimBridge::Modules;
+require SlimBridge::Questions;
+require SlimBridge::Session;
 
 # For each tag of a `wrapped` type, the sub that builds the argument. The front end uses tag 0
 # unasked, for markup in the mode perl-slim.

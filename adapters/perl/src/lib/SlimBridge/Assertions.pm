@@ -4,6 +4,7 @@ package SlimBridge::Assertions;
 use SlimBridge::Prelude;
 
 use SlimBridge::Guard;
+use SlimBridge::SoftFailures;
 
 my $hub;
 
@@ -16,7 +17,7 @@ sub start_listening ($) {
     $hub->listen( sub ( $, $event, @ ) { _note($event) } );
 
     # A test may have run already, in the call that loaded the library.
-    SlimBridge::Guard::fail_call("A test failed. The execution log has the details.\n")
+    SlimBridge::SoftFailures::fail_call("A test failed. The execution log has the details.\n")
         if $hub->failed;
     return;
 }
@@ -30,16 +31,16 @@ sub _note ($event) {
         $follows_failure = 1;
 
         # Test::More names the test in its explanation.
-        SlimBridge::Guard::fail_call( $event->isa('Test2::Event::Ok') ? '' : _text($event) );
+        SlimBridge::SoftFailures::fail_call( $event->isa('Test2::Event::Ok') ? '' : _text($event) );
     }
     elsif ( $event->increments_count ) {
         $follows_failure = 0;
     }
     elsif ($follows_failure
         && $event->isa('Test2::Event::Diag')
-        && SlimBridge::Guard::has_failed() )
+        && defined $SlimBridge::Guard::FAILURES )
     {
-        SlimBridge::Guard::fail_call( $event->message =~ s/\A\s+|\s+\z//gr . "\n" );
+        SlimBridge::SoftFailures::fail_call( $event->message =~ s/\A\s+|\s+\z//gr . "\n" );
     }
     return;
 }

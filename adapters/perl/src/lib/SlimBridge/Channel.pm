@@ -4,10 +4,10 @@ package SlimBridge::Channel;
 # that a fixture does to `$/`, `$\` or `select` matters here.
 use SlimBridge::Prelude;
 
-use Data::MessagePack;
+require Data::MessagePack;
 
-use SlimBridge::Guard;
-use SlimBridge::Modules;
+require SlimBridge::Guard;
+require SlimBridge::Modules;
 
 my $READ_BYTES = 65_536;
 
@@ -112,6 +112,9 @@ sub _give_up () {    ## no critic (RequireFinalReturn)
     print {*STDERR} "A fixture closed the descriptors on which the worker talks to slim-bridge. "
         . "Close only those that the fixture opened.\n"
         if $! == $EBADF && "@log_file" eq "@{[ ( stat STDERR )[ 0, 1 ] ]}";
+
+    # Left to Perl, this would put warnings on stderr.
+    close $_ for $requests, $REPLIES, $bell;
     CORE::exit 1;
 }
 

@@ -3,9 +3,9 @@ package SlimBridge::Classes;
 # Finds and loads fixture classes.
 use SlimBridge::Prelude;
 
-use SlimBridge::Guard;
-use SlimBridge::Modules;
-use SlimBridge::Session;
+require SlimBridge::Guard;
+require SlimBridge::Modules;
+require SlimBridge::Session;
 
 my ( @paths, %resolved, %outcome_of );
 
@@ -27,9 +27,7 @@ sub resolve ($candidates) {
         next if $package !~ /\A\w+(?:::\w+)*\z/;
         if ( my $path = _load( $package, $rules->folders($package) ) ) {
             return $resolved{$key} = $package if is_defined($package);
-            utf8::decode($path);
-            die "$path does not define $package. Begin it with 'package $package;', "
-                . "or name the file after its package, letter case included.\n";
+            die SlimBridge::Modules::load('SlimBridge::BrokenFile')->lacks( $path, $package );
         }
         my ($outer) = $rules->{shares_files} ? $package =~ /(.*)::/ : () or next;
         return $resolved{$key} = $package if _load( $outer, @paths ) && is_defined($package);
@@ -58,14 +56,9 @@ sub _require ( $path, $file ) {
     my $is_taken = $INC{$file} && join( ':', ( stat $INC{$file} )[ 0, 1 ] ) ne join ':',
         ( stat $path )[ 0, 1 ];
     my $error = SlimBridge::Guard::attempt( sub { require( $is_taken ? $path : $file ) } );
-
-    # The outcome is remembered, so it must hold the text of any failure that did not end the load.
-    $error = join '', SlimBridge::Guard::take_failures($error) if SlimBridge::Guard::has_failed();
-
-    # The next class that needs a broken module then hears the cause as well.
-    delete @INC{ grep { !defined $INC{$_} } keys %INC } if defined $error;
-    return $error                                       if !defined $error || ref $error;
-    return $error =~ s/\A(.+[.]pm did not return a true value)\b.*/$1. End it with the line '1;'./r;
+    return defined $error
+        ? SlimBridge::Modules::load('SlimBridge::BrokenFile')->explain($error)
+        : undef;
 }
 
 # Whether Perl loaded that file from one of the paths, or for a table's class.
@@ -75,17 +68,9 @@ sub is_fixture_file ($path) {
 }
 
 sub is_defined ($package) {
-    return $package->can('new') || grep { $package->can($_) } symbol_names($package);
-}
-
-sub stash ($package) {
-    my $stash = \%main::;
-    $stash = *{ $stash->{"${_}::"} // return {} }{HASH} for split /::/, $package;
-    return $stash;
-}
-
-sub symbol_names ($package) {
-    return grep {/\A\w+\z/} keys stash($package)->%*;
+    return 1 if $package->can('new');
+    SlimBridge::Modules::load('SlimBridge::Stashes');
+    return grep { $package->can($_) } SlimBridge::Stashes::symbol_names($package);
 }
 
 1;

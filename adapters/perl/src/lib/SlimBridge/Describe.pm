@@ -11,6 +11,7 @@ use SlimBridge::Members;
 use SlimBridge::Modules;
 use SlimBridge::Places;
 use SlimBridge::Session;
+use SlimBridge::Stashes;
 use SlimBridge::Subs;
 
 # A path may be a whole home folder, and near names are not worth a long wait.
@@ -45,7 +46,7 @@ sub survey () {
 # The packages below this one that have no file of their own.
 sub _inner_packages ( $package, $folder ) {
     my @inner = map { /\A(\w+)::\z/ ? "${package}::$1" : () }
-        sort keys SlimBridge::Classes::stash($package)->%*;
+        sort keys SlimBridge::Stashes::stash($package)->%*;
     return
         grep { my $file = SlimBridge::Modules::file_of($_); !$INC{$file} && !-f "$folder/$file" }
         @inner;

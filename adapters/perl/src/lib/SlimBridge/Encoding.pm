@@ -4,8 +4,8 @@ package SlimBridge::Encoding;
 use SlimBridge::Prelude qw(refaddr);
 no warnings 'recursion';
 
-use SlimBridge::Classes;
 use SlimBridge::Modules;
+use SlimBridge::Stashes;
 
 SlimBridge::Modules::load('B');
 
@@ -33,7 +33,7 @@ sub line_of_bytes ( $, $path, $source ) {
 
 # Many modules turn the pragma on for the file that uses them.
 sub _has_utf8_sub ( $package, $path ) {
-    for my $name ( SlimBridge::Classes::symbol_names($package) ) {
+    for my $name ( SlimBridge::Stashes::symbol_names($package) ) {
         my $start = B::svref_2object( UNIVERSAL::can( $package, $name ) || next )->START;
         return 1 if $start->isa('B::COP') && $start->file eq $path && $start->hints & $UTF8_HINT;
     }

@@ -7,6 +7,7 @@ use SlimBridge::Channel;
 use SlimBridge::Guard;
 use SlimBridge::Modules;
 use SlimBridge::Session;
+use SlimBridge::SoftFailures;
 
 my $ADAPTER  = __FILE__ =~ s{lib/SlimBridge/Failure[.]pm\z}{}r;
 my $OWN_FILE = qr{\Q$ADAPTER\E(?:lib/\S+[.]pm|\w+[.]pl)};
@@ -23,7 +24,7 @@ $MAX_TEXT = $SlimBridge::Channel::MAX_MESSAGE_BYTES >> 4
 # Gives the frame, and whether it is a stop.
 sub reply ( $id, $error, $purpose = 'value', $method = undef ) {
     my $failures = '';
-    ( $failures, $error ) = SlimBridge::Guard::take_failures($error)
+    ( $failures, $error ) = SlimBridge::SoftFailures::take_failures($error)
         if defined $SlimBridge::Guard::FAILURES;
     my ( $trace, $location ) = _trace($error);
 
@@ -68,7 +69,7 @@ sub reply ( $id, $error, $purpose = 'value', $method = undef ) {
 }
 
 sub summary ($error) {
-    ( my $failures, $error ) = SlimBridge::Guard::take_failures($error);
+    ( my $failures, $error ) = SlimBridge::SoftFailures::take_failures($error);
     return _without_our_frames( $failures . ( ref $error ? text_of($error) : $error ) );
 }
 

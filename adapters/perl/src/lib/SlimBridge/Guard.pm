@@ -2,6 +2,7 @@ package SlimBridge::Guard;
 
 # Keeps the worker alive and in step, whatever a fixture does to the process.
 use SlimBridge::Prelude qw(refaddr);
+no warnings qw(closed once unopened);
 
 ## no critic (RequireLocalizedPunctuationVars, ProhibitOneArgSelect): these settings are to last
 
@@ -25,7 +26,7 @@ our $FAILURES;
 # True while fixtures are being destroyed.
 our $IS_CLEANING_UP;
 
-my $HAS_FAILURES = "The call went on after a failure.\n";
+our $HAS_FAILURES = "The call went on after a failure.\n";
 
 # The latest exception (its address or text), then a [file, line, sub] for each of its callers.
 our @LAST_DIE;
@@ -42,18 +43,16 @@ our $IS_BUFFERED;
 my $is_serving;
 
 sub install () {
-    $is_serving = 1;
-    no warnings 'once';
+    $is_serving         = 1;
     *CORE::GLOBAL::exit = \&_exit_or_abandon;
-    $SIG{__DIE__} = \&_note_callers;
+    $SIG{__DIE__}       = \&_note_callers;
     restore();
     return;
 }
 
 # END blocks and destructors may exit as in any program.
 sub finish () {
-    $is_serving = 0;
-    no warnings 'once';
+    $is_serving       = 0;
     $DB::inhibit_exit = 0;    # Or `perl -d` would wait for one more command.
     return;
 }
@@ -62,7 +61,7 @@ sub finish () {
 sub restore () {
     flush( grep { !tied *$_ } \*STDOUT, \*STDERR ) if !tied(*STDOUT) || !tied(*STDERR);
     $SIG{USR2} = \&interrupt                       if !ref $SIG{USR2};
-    guard_alarm()                                  if ref $SIG{ALRM} ne __PACKAGE__;
+    _guard_alarm()                                 if ref $SIG{ALRM} ne __PACKAGE__;
     return;
 }
 
@@ -77,7 +76,7 @@ sub flush_every_step () { return $IS_BUFFERED = $CHECK_BELOW = ~0 }
 
 # A timer may outlast its call, and its handler must then not die in the middle of our own work.
 # Our handlers are blessed, to tell them from a fixture's.
-sub guard_alarm () {
+sub _guard_alarm () {
     my $handler = $SIG{ALRM} || \&_on_alarm;
     return if ref $handler ne 'CODE';
 
@@ -90,7 +89,7 @@ sub guard_alarm () {
         goto &$handler if $IN_FIXTURE || $$ != $PID || !$is_serving;
         local $@ = undef;
         eval { &$handler; 1 } or log_stray($@);
-    };
+    }, __PACKAGE__;
     return;
 }
 
@@ -114,23 +113,6 @@ sub error ($exception) {
     return $error;
 }
 
-# Lets the running call go on, and makes it an exception with that text when it ends.
-sub fail_call ($text) {
-    return if !$IN_FIXTURE || $$ != $PID;
-    $ABANDONED //= $HAS_FAILURES;
-    $FAILURES .= $text;
-    return;
-}
-
-sub has_failed () { return defined $FAILURES }
-
-# Gives the text of those failures, and the call's error unless they are all there is to it.
-sub take_failures ($error) {
-    my $failures = $FAILURES // return ( '', $error );
-    undef $FAILURES;
-    return ( $failures, !ref $error && $error eq $HAS_FAILURES ? '' : $error );
-}
-
 # A forked child that comes back from the fixture ends as if the fixture were the whole program.
 sub end_child ( $error = undef ) {    ## no critic (RequireFinalReturn)
     print {*STDERR} $error if defined $error;
@@ -139,7 +121,6 @@ sub end_child ( $error = undef ) {    ## no critic (RequireFinalReturn)
 
 # For an exception that belongs to no call. `warn` could run a handler that dies again.
 sub log_stray ($exception) {
-    no warnings qw(closed unopened);
     print {*STDERR} "A signal handler died between two calls: $exception";
     return;
 }

@@ -40,14 +40,15 @@ sub BINMODE ( $self, $layer = ':raw' ) {
     local ( $SlimBridge::Guard::CHECK_BELOW, $SlimBridge::Guard::IS_BUFFERED ) = ( 0, 0 );
     untie *$standard;
     my $is_done = binmode $standard, $layer;
-    $self->[2] = $apply;
+    $self->[3] = $apply;
     tie *$standard, ref $self, $self;
     return $is_done;
 }
 
 sub _give_back ($self) {
-    my ( $alias, $standard ) = @$self;
+    my ( $alias, $standard, $synonym ) = @$self;
     untie *$standard;
+    *$synonym = *$standard{IO};
     close $alias;
     SlimBridge::Guard::flush($standard);
     return $standard;

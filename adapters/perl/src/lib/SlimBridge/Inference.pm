@@ -4,7 +4,7 @@ package SlimBridge::Inference;
 # and its `return` statements say. Perl has no booleans or list results of its own to go by.
 use SlimBridge::Prelude;
 
-use SlimBridge::Modules;
+require SlimBridge::Modules;
 
 # A `return` of a string, or of variables and arithmetic on them.
 my $SCALAR_RETURN

@@ -3,9 +3,9 @@ package SlimBridge::Loaded;
 # Looks at each module that a fixture has loaded, for test libraries and a missing `use utf8`.
 use SlimBridge::Prelude;
 
-use SlimBridge::Classes;
-use SlimBridge::Modules;
-use SlimBridge::Session;
+require SlimBridge::Classes;
+require SlimBridge::Modules;
+require SlimBridge::Session;
 
 # How many entries %INC had at the last look.
 our $COUNT = 0;

@@ -2,11 +2,11 @@ package SlimBridge::Lookup;
 
 # Finds the method that a step means. Nothing found is remembered: any step may change the answer.
 use SlimBridge::Prelude qw(blessed refaddr);
-no warnings 'uninitialized';
+no warnings qw(redefine uninitialized);
 
-use SlimBridge::Classes;
-use SlimBridge::Modules;
-use SlimBridge::Session;
+require SlimBridge::Classes;
+require SlimBridge::Modules;
+require SlimBridge::Session;
 
 my %IS_LAST_RESORT = ( object_fallback => 1, sut_fallback => 1 );
 
@@ -100,7 +100,6 @@ sub with_inferred ( $declared, $invocant, $method, $name, $count ) {
 # Loads the real one, which takes this sub's place.
 sub compile (@declaration) {
     SlimBridge::Modules::load('SlimBridge::Signatures');
-    no warnings 'redefine';
     *compile = \&SlimBridge::Signatures::compile;
     return SlimBridge::Signatures::compile(@declaration);
 }

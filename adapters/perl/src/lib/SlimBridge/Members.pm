@@ -5,6 +5,7 @@ use SlimBridge::Prelude;
 
 use SlimBridge::Classes;
 use SlimBridge::Modules;
+use SlimBridge::Stashes;
 use SlimBridge::Subs;
 
 # Subs that Perl, an object system or slim-bridge calls, and that no table would.
@@ -34,7 +35,7 @@ sub is_library_function ( $, $invocant, $code ) {
 sub methods ($class) {
     SlimBridge::Modules::load('mro');
     my @lineage = grep { !/$IS_FRAMEWORK/ } mro::get_linear_isa($class)->@*;
-    my %names   = map  { $_ => 1 } map { SlimBridge::Classes::symbol_names($_) } @lineage;
+    my %names   = map  { $_ => 1 } map { SlimBridge::Stashes::symbol_names($_) } @lineage;
     return grep { !/$IS_MACHINERY/ && _is_method( $class, $_ ) } sort keys %names;
 }
 

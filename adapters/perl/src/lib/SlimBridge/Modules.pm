@@ -3,7 +3,7 @@ package SlimBridge::Modules;
 # Loads the parts that few sessions need, from where no fixture file can stand in for them.
 use SlimBridge::Prelude;
 
-use SlimBridge::Guard;
+require SlimBridge::Guard;
 
 # A relative folder would change its meaning when a fixture changes directory.
 for my $folder ( grep { !ref && !m{\A/} } @INC ) {

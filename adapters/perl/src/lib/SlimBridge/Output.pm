@@ -4,28 +4,34 @@ package SlimBridge::Output;
 # alone, Perl would write the `é` of an argument as Latin-1, and drop what a non-blocking pipe
 # refuses; a :utf8 layer would encode bytes twice and forbid syswrite.
 use SlimBridge::Prelude;
-no warnings 'uninitialized';
+no warnings qw(uninitialized untie);
 
-use SlimBridge::Channel;
-use SlimBridge::Guard;
-use SlimBridge::Modules;
+require SlimBridge::Channel;
+require SlimBridge::Guard;
+require SlimBridge::Modules;
 
 ## no critic (RequireArgUnpacking, ProhibitAutoloading)
 
-# A tied handle's object is [a handle to write to, the tied glob, what its layer does to a string].
+# A tied handle's object is [a handle to write to, the tied glob, its lower-case synonym, what its
+# layer does to a string].
 sub install () {
-    for my $standard ( \*STDOUT, \*STDERR ) {
+    for my $globs ( [ \*STDOUT, \*main::stdout ], [ \*STDERR, \*main::stderr ] ) {
+        my ( $standard, $synonym ) = @$globs;
         open my $alias, '>&=', fileno $standard or next;    ## no critic (RequireBriefOpen)
         binmode $alias;
-        SlimBridge::Guard::flush($standard);                # Formats and XS code pass the tie by.
-        tie *$standard, __PACKAGE__, bless [ $alias, $standard ];
+
+        # Formats and XS code pass the tie by.
+        SlimBridge::Guard::flush( $standard, $alias );
+
+        # If the synonym shared the tie, no DESTROY would tell of `*STDOUT = ...`.
+        *$synonym = *$alias{IO};
+        tie *$standard, __PACKAGE__, bless [ $alias, @$globs ], __PACKAGE__;
     }
     return;
 }
 
 # Destructors may print after our objects have gone.
 END {
-    no warnings 'untie';
     ref tied *$_ eq __PACKAGE__ && untie *$_ for \*STDOUT, \*STDERR;
 }
 
@@ -38,7 +44,7 @@ sub PRINT {
     my $bytes = '';
     for my $item (@items) {
         $item = "$item"     if ref $item;
-        $self->[2]->($item) if $self->[2];
+        $self->[3]->($item) if $self->[3];
         utf8::encode($item) if utf8::is_utf8($item);
         $bytes .= $item;
     }

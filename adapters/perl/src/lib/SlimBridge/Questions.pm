@@ -3,9 +3,9 @@ package SlimBridge::Questions;
 # Puts a question to the front end while a step runs.
 use SlimBridge::Prelude;
 
-use SlimBridge::Channel;
-use SlimBridge::Guard;
-use SlimBridge::Session;
+require SlimBridge::Channel;
+require SlimBridge::Guard;
+require SlimBridge::Session;
 
 my $last_own_handle = 0;
 

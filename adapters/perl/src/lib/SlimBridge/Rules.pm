@@ -3,8 +3,8 @@ package SlimBridge::Rules;
 # The native fixture rules, wherever another mode may differ. Such a mode is a subclass.
 use SlimBridge::Prelude qw(is_bool);
 
-use SlimBridge::Classes;
-use SlimBridge::Modules;
+require SlimBridge::Classes;
+require SlimBridge::Modules;
 
 sub new ($class) {
     return bless {
@@ -64,8 +64,9 @@ sub fit ( $self, $value, $type ) {
 
 # A method's result as a protocol value. `$type` is its declared type, if it has one.
 sub result ( $self, $value, $type, $purpose, $is_kept ) {
-    return $type->{encode}->($value)         if $type;
-    return defined $value ? "$value" : undef if !ref $value && !is_bool($value);
+    return defined $value ? "$value" : undef
+        if ( !$type || $type->{is_text} ) && !ref $value && !is_bool($value);
+    return $type->{encode}->($value) if $type;
     state $loaded = SlimBridge::Modules::load('SlimBridge::Results');
     return $self->{wants_list}{$purpose}
         ? SlimBridge::Results::encode($value)

@@ -3,14 +3,14 @@ package SlimBridge::Run;
 # Takes the steps of a run. A sub call costs a tenth of a whole step, so the commonest step, which
 # calls a method of the instance itself and gets text back, is spelled out in `run`.
 use SlimBridge::Prelude qw(blessed is_bool refaddr);
-no warnings 'uninitialized';
+no warnings qw(redefine uninitialized);
 
-use SlimBridge::Channel;
-use SlimBridge::Guard;
-use SlimBridge::Loaded;
-use SlimBridge::Lookup;
-use SlimBridge::Modules;
-use SlimBridge::Session;
+require SlimBridge::Channel;
+require SlimBridge::Guard;
+require SlimBridge::Loaded;
+require SlimBridge::Lookup;
+require SlimBridge::Modules;
+require SlimBridge::Session;
 
 ## no critic (RequireFinalReturn): only a bare value makes a sub a constant
 
@@ -47,9 +47,6 @@ my $returned = { returned => \@returned };
 my $missing  = { missing  => undef };
 my $packer   = $SlimBridge::Channel::PACKER;
 
-# Loaded for the first run that is timed.
-my ( $clock, $monotonic );
-
 $SlimBridge::Guard::CALLING_PACKAGE = __PACKAGE__;
 
 sub run ($run) {
@@ -58,8 +55,8 @@ sub run ($run) {
     local $SlimBridge::Channel::MUST_RING = $run->{ring}->$*;
     my $trims      = $SlimBridge::Session::RULES->{trims_text};
     my $bytes_left = $UNCHECKED_BYTES;
-    my ( $quick, $began ) = $run->{quick};
-    $began      = _start_clock()              if $quick;
+    my ( $quick, $clock, $monotonic, $began ) = $run->{quick};
+    ( $clock, $monotonic, $began ) = SlimBridge::Modules::load('SlimBridge::Pace')->start if $quick;
     $bytes_left = _release( $run->{release} ) if $run->{release}->@*;
 
     my ( $step, $lookup, $invocant, $method, $name, $signature, $message );
@@ -139,7 +136,7 @@ sub run ($run) {
                     || !@$steps )
                 {
                     SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED;
-                    _end_slow_run()
+                    SlimBridge::Pace::end_slow_run()
                         if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
                     $bytes_left = _checkpoint($message) if $bytes_left < 0 || !@$steps;
                 }
@@ -154,8 +151,16 @@ sub run ($run) {
             1;
         };
         next if $survived && !$SlimBridge::Guard::IN_FIXTURE;
-        my $frame = _recover( $step, $lookup, $method, $survived ? undef : $@ ) // next;
-        _end_slow_run() if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
+        ( my ( $exception, $is_open ), $SlimBridge::Guard::IN_FIXTURE )
+            = ( $survived ? undef : $@, $SlimBridge::Guard::IN_FIXTURE, 0 );
+        SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED || ref $SIG{ALRM} eq 'CODE';
+        state $loaded = SlimBridge::Modules::load('SlimBridge::Recovery');
+        if ( !$is_open ) { SlimBridge::Recovery::between_steps($exception); next }
+        my $frame = SlimBridge::Recovery::after_step( $step->@[ ID, ARGUMENTS, KEEP ],
+            $lookup->[PURPOSE], $method, $exception );
+        if ( !$frame ) { $lookup->[RECEIVER] = 0; unshift @$steps, $step; next }
+        SlimBridge::Pace::end_slow_run()
+            if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
         $bytes_left = _checkpoint('') if ( $bytes_left -= length $frame ) < 0 || !@$steps;
         SlimBridge::Channel::send_frame($frame);
     }
@@ -233,7 +238,6 @@ sub _take_step ( $step, $lookup, $found ) {
 # Loads the real one, which takes this sub's place.
 sub _arguments (@call) {
     SlimBridge::Modules::load('SlimBridge::Arguments');
-    no warnings 'redefine';
     *_arguments = \&SlimBridge::Arguments::for_call;
     return SlimBridge::Arguments::for_call(@call);
 }
@@ -256,7 +260,6 @@ sub _made ( $step, $class, $name, $object ) {
 # Loads the real one, which takes this sub's place.
 sub _returned (@result) {
     SlimBridge::Modules::load('SlimBridge::Replies');
-    no warnings 'redefine';
     *_returned = \&SlimBridge::Replies::returned;
     return SlimBridge::Replies::returned(@result);
 }
@@ -286,44 +289,6 @@ sub _checkpoint ($message) {
     SlimBridge::Guard::restore();
     SlimBridge::Channel::ring() if $SlimBridge::Channel::MUST_RING;
     return $UNCHECKED_BYTES;
-}
-
-sub _start_clock () {
-    if ( !$clock ) {
-        SlimBridge::Modules::load('Time::HiRes');
-        ( $clock, $monotonic ) = ( \&Time::HiRes::clock_gettime, Time::HiRes::CLOCK_MONOTONIC() );
-        $SlimBridge::Guard::CHECK_BELOW = ~0;
-    }
-    return $clock->($monotonic);
-}
-
-# Should the step yet fail, it is announced twice, which says no more than once.
-sub _end_slow_run () {
-    @$SlimBridge::Session::STEPS = ();
-    return SlimBridge::Channel::send_frame( SlimBridge::Channel::frame( slow => undef ) );
-}
-
-# Deals with an exception that broke the loop. Gives the step's frame, if it is due one.
-sub _recover ( $step, $lookup, $method, $exception ) {
-    SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED || ref $SIG{ALRM} eq 'CODE';
-    if ( !$SlimBridge::Guard::IN_FIXTURE ) {
-
-        # A signal handler that a fixture left behind has died between two steps.
-        SlimBridge::Guard::log_stray($exception);
-        SlimBridge::Channel::send_frame();
-        return;
-    }
-    $SlimBridge::Guard::IN_FIXTURE = 0;
-    state $loaded = SlimBridge::Modules::load('SlimBridge::Recovery');
-    my ( $frame, $stop )
-        = SlimBridge::Recovery::after_step( $step->[ID], $lookup->[PURPOSE],
-        $method, scalar $step->[ARGUMENTS]->@*, $exception );
-    if ( !defined $frame ) {
-        $lookup->[RECEIVER] = 0;
-        unshift @$SlimBridge::Session::STEPS, $step;
-    }
-    @$SlimBridge::Session::STEPS = () if $frame && ( $stop || $step->[KEEP] );
-    return $frame;
 }
 
 1;

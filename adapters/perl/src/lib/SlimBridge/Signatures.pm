@@ -9,8 +9,8 @@ package SlimBridge::Signatures;
 #   gather           if the method is called in list context, a sub that makes one value of the list
 use SlimBridge::Prelude;
 
-use SlimBridge::Channel;
-use SlimBridge::Session;
+require SlimBridge::Channel;
+require SlimBridge::Session;
 
 my %id_of;
 

@@ -3,7 +3,7 @@ package SlimBridge::Subs;
 # What Perl's compiler knows about a sub.
 use SlimBridge::Prelude;
 
-use SlimBridge::Modules;
+require SlimBridge::Modules;
 
 SlimBridge::Modules::load('B');
 

@@ -9,11 +9,10 @@ package SlimBridge::Types;
 #   gather    if such a method is called in list context, a sub that makes one value of the list
 use SlimBridge::Prelude qw(blessed created_as_number created_as_string is_bool);
 
-use SlimBridge::Arguments;
-use SlimBridge::Channel;
-use SlimBridge::Modules;
-use SlimBridge::Results;
-use SlimBridge::Session;
+require SlimBridge::Arguments;
+require SlimBridge::Channel;
+require SlimBridge::Modules;
+require SlimBridge::Session;
 
 my $NUMBER = qr/\A-?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?\z/;
 
@@ -36,7 +35,7 @@ sub named ( $types, $name, $enums = {} ) {
         = $converted
         ? $types->converted($converted)
         : $types->built_in( $base, $enums, map { $types->named( $_, $enums ) } @parts );
-    $type = { %$type, is_text => 0, encode => \&SlimBridge::Results::slim_list }
+    $type = { %$type, is_text => 0, encode => _results()->can('slim_list') }
         if $types->is_slim_list($name);
     my $gather = $types->gatherer( $base, @parts );
     return $gather ? { %$type, gather => $gather } : $type;
@@ -52,6 +51,8 @@ sub gatherer ( $types, $base, $item = 'Object', @ ) {
 
 sub _is_sequence ($base) { return $base eq '[]' || $base eq 'Set' || $IS_LIST{$base} }
 
+# Text and integers, which most results are, need neither of these modules.
+sub _results ()     { return SlimBridge::Modules::load('SlimBridge::Results') }
 sub _collections () { return SlimBridge::Modules::load('SlimBridge::Collections') }
 
 sub sequence ( $types, $kind, $item ) {
@@ -112,7 +113,7 @@ sub simple ( $types, $name ) {
         boolean => {
             protocol => 'boolean',
             fit      => sub ($value) { is_bool($value) ? $value : () },
-            encode   => \&SlimBridge::Results::truth,
+            encode   => sub ($value) { ( state $truth = _results()->can('truth') )->($value) },
         },
         double => {
             protocol => 'double',
@@ -132,6 +133,11 @@ sub simple ( $types, $name ) {
     return $simple->{$name};
 }
 
+sub _encode ($value) {
+    state $loaded = _results();
+    return SlimBridge::Results::encode_by_own_type($value);
+}
+
 sub _is_a ( $value, $class ) { return blessed($value) && $value->isa($class) }
 
 # A number that a symbol holds may have another text in a table, such as `7.0`.
@@ -147,7 +153,7 @@ sub text_type ($protocol) {
     return {
         protocol => $protocol,
         fit      => sub ($) { () },
-        encode   => \&SlimBridge::Results::encode_by_own_type,
+        encode   => \&_encode,
         is_text  => 1,
     };
 }
@@ -177,18 +183,19 @@ sub _integer ( $protocol, $digits ) {
         encode => sub ($value) {
             return int $value
                 if created_as_number($value) && abs $value < 1e15 && $value == int $value;
+            state $loaded = _results();
             return 0 + $value                              if is_bool($value);
             return SlimBridge::Results::as_integer($value) if !ref $value;
             return SlimBridge::Results::as_integer($value)
                 if _is_a( $value, 'Math::BigInt' ) && !SlimBridge::Results::converter_for($value);
-            return SlimBridge::Results::encode_by_own_type($value);
+            return _encode($value);
         },
     };
 }
 
 # The front end shows `1e-07` in plain digits, and sorts a set of decimals by size.
 sub _decimal ($value) {
-    my $encoded = SlimBridge::Results::encode_by_own_type($value);
+    my $encoded = _encode($value);
     my $text    = ref $encoded eq 'HASH' ? $encoded->{opaque} : $encoded;
     return ( $text // '' ) =~ $NUMBER ? { decimal => $text } : $encoded;
 }
@@ -196,7 +203,7 @@ sub _decimal ($value) {
 # Arithmetic would make a whole number an integer, which is shown without its `.0`.
 sub _double ($value) {
     my $is_number = created_as_number($value) || defined $value && "$value" =~ $NUMBER;
-    return SlimBridge::Results::encode_by_own_type($value) if !$is_number;
+    return _encode($value) if !$is_number;
     return unpack 'd', pack 'd', ref $value ? "$value" : $value;
 }
 
@@ -221,6 +228,7 @@ sub object ( $types, $name ) {
 sub converted ( $types, $name ) {
     my $converters = \%SlimBridge::Session::CONVERTERS;
     my $converter  = $converters->{$name};
+    my $encode     = _results()->can('encode');
 
     # This sub outlives the converter, should another take its name.
     my $read = sub ($text) { ref $text ? $text : $converters->{$name}->from_string($text) };
@@ -229,7 +237,7 @@ sub converted ( $types, $name ) {
         fit      => sub ($value) { ref $value ? $value : () },
         encode   => sub ($value) {
             defined $value
-                ? SlimBridge::Results::encode( scalar $converter->to_string($value) )
+                ? $encode->( scalar $converter->to_string($value) )
                 : undef;
         },
         is_custom => 1,

@@ -5,12 +5,13 @@ use SlimBridge::Prelude;
 
 use SlimBridge::Classes;
 use SlimBridge::Guard;
+use SlimBridge::SoftFailures;
 
 sub judge ( $, $warning, $file ) {
 
     # All that is left of an exception in DESTROY.
     if ($SlimBridge::Guard::IS_CLEANING_UP) {
-        SlimBridge::Guard::fail_call($1) if $warning =~ /\A\t\(in cleanup\) (.*)/s;
+        SlimBridge::SoftFailures::fail_call($1) if $warning =~ /\A\t\(in cleanup\) (.*)/s;
     }
 
     # Perl goes on with 1 for `1,000` and 0 for `ten`. A blank is 0 in every language.
@@ -18,7 +19,7 @@ sub judge ( $, $warning, $file ) {
         && $warning !~ /\AArgument "" /
         && SlimBridge::Classes::is_fixture_file($file) )
     {
-        SlimBridge::Guard::fail_call(
+        SlimBridge::SoftFailures::fail_call(
             $warning . "If that is meant, say no warnings 'numeric' there.\n" );
     }
     return;

@@ -3,13 +3,14 @@ package SlimBridge::Worker;
 # Greets the front end and serves its messages until there are no more.
 use SlimBridge::Prelude;
 
-use SlimBridge::Channel;
-use SlimBridge::Classes;
-use SlimBridge::Guard;
-use SlimBridge::Modules;
-use SlimBridge::Output;
-use SlimBridge::Run;
-use SlimBridge::Session;
+# The modules that most sessions load say `require`, which is quicker to compile than `use`.
+require SlimBridge::Channel;
+require SlimBridge::Classes;
+require SlimBridge::Guard;
+require SlimBridge::Modules;
+require SlimBridge::Output;
+require SlimBridge::Run;
+require SlimBridge::Session;
 
 my $PROTOCOL = 1;
 
