@@ -1,5 +1,6 @@
 //! The command line: flags in, a server or a tool out.
 
+mod access;
 mod commands;
 mod languages;
 mod manual;
@@ -20,6 +21,7 @@ use crate::process::{Log, PlainOutput, Stream, temporary};
 use crate::server::languages::{ADAPTERS, MODES, Program, Selection};
 use crate::server::transport::{self, Config, PIPES, Tunnel};
 use crate::tools::{check_worker, init, inspect, replay};
+use access::respell_ssl;
 use commands::{Cli, Command, example_pattern};
 use languages::Languages;
 
@@ -51,16 +53,12 @@ fn run(words: &[OsString]) -> Result<ExitCode, Box<dyn Error>> {
             return Ok(serve(paths.iter().map(Into::into).collect()));
         }
     }
-    // Clap would read this as `-s sl`.
-    if words.iter().any(|word| word == "-ssl") {
-        return Err("-ssl is not supported. Remove SLIM_SSL from the wiki; reach another machine through ssh.".into());
-    }
     // A person who types the bare name would otherwise face a silent SLiM server.
     if words.len() == 1 && stdin().is_terminal() {
         Cli::command().print_help()?;
         return Ok(ExitCode::FAILURE);
     }
-    let matches = match Cli::command().try_get_matches_from(words) {
+    let matches = match Cli::command().try_get_matches_from(words.iter().map(respell_ssl)) {
         Ok(matches) => matches,
         Err(error) if has_a_spare_word(&error) => {
             let pattern = example_pattern();
@@ -99,6 +97,7 @@ fn server_config(matches: &ArgMatches) -> Result<Config, Box<dyn Error>> {
 }
 
 fn read_command(arguments: &[String]) -> Result<Config, String> {
+    let arguments = arguments.iter().map(respell_ssl);
     let matches = Cli::command().no_binary_name(true).try_get_matches_from(arguments);
     server_config(&matches.map_err(|error| cause_in_one_line(&error))?).map_err(|it| it.to_string())
 }

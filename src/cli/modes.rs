@@ -38,7 +38,7 @@ pub struct WaferslimFlags {
     /// The TCP port; 1 means stdin and stdout
     #[arg(short, long, value_name = "PORT")]
     port: Option<Option<u16>>,
-    /// The host name or address to listen on [default: loopback]
+    /// The host name or address to listen on. Beyond loopback, the default, this needs TLS or --allow-anyone
     #[arg(short, long, value_name = "HOST")]
     inethost: Option<String>,
     /// Accepted for waferslim's sake; FitNesse always speaks UTF-8
@@ -93,7 +93,7 @@ pub struct PerlSlimFlags {
     /// Interrupt a call that takes longer than this
     #[arg(short = 's', value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
-    /// The address to listen on. Whoever can connect can run code
+    /// The address to listen on. Beyond loopback, this needs TLS or --allow-anyone
     #[arg(long, value_name = "IP", default_value_t = LOOPBACK)]
     bind_address: IpAddr,
     /// The largest frame to accept, up to 1 GiB

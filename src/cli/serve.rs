@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
+use super::access::AccessFlags;
 use super::languages::Languages;
 use crate::server::session::DEFAULT_MAX_RUN;
 use crate::server::transport::{Config, DEFAULT_FRAME_BYTES, PIPES};
@@ -31,7 +32,7 @@ pub struct Flags {
     /// Keep listening, with fresh workers for each connection
     #[arg(short)]
     daemon: bool,
-    /// The address to listen on. Whoever can connect can run code
+    /// The address to listen on. Beyond loopback, this needs TLS or --allow-anyone
     #[arg(long, value_name = "IP", default_value_t = LOOPBACK)]
     bind_address: IpAddr,
     /// The largest frame to accept, up to 1 GiB
@@ -61,12 +62,15 @@ pub struct CommonFlags {
     /// Add each request and reply to this file, for `slim-bridge replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    access: AccessFlags,
 }
 
 impl CommonFlags {
     pub fn config(self) -> Config {
-        let CommonFlags { restart_workers, max_sessions, max_run, record } = self;
-        Config { restart_workers, max_sessions, max_run, record, ..Config::default() }
+        let CommonFlags { restart_workers, max_sessions, max_run, record, access } = self;
+        let access = access.access();
+        Config { restart_workers, max_sessions, max_run, record, access, ..Config::default() }
     }
 }
 

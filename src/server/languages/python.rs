@@ -1,8 +1,8 @@
 //! Which Python runs the fixtures.
 
-use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use nix::unistd::geteuid;
 
@@ -18,7 +18,8 @@ pub fn find_interpreter(variable: Variables, paths: &[PathBuf]) -> Option<Interp
     {
         return Some((python_of(&project), "from the project's .venv".into()));
     }
-    let binary = env::current_exe().ok()?;
+    // macOS gives the path that we were started by, which may be a link such as pipx makes.
+    let binary = env::current_exe().and_then(fs::canonicalize).ok()?;
     let own = binary.ancestors().nth(2).filter(|folder| is_environment(folder))?;
     Some((python_of(own), "from the environment that slim-bridge is installed in".into()))
 }

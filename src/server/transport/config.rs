@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::access::Access;
 use crate::server::languages::{self, Selection};
 use crate::server::session::Settings;
 use crate::server::value::DateOrder;
@@ -18,6 +19,7 @@ pub struct Config {
     /// A name or an address; none for loopback.
     pub host: Option<String>,
     pub port: u16,
+    pub access: Access,
     pub keeps_listening: bool,
     pub max_sessions: usize,
     pub max_frame_bytes: usize,

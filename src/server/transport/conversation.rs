@@ -1,3 +1,4 @@
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::rc::Rc;
@@ -21,6 +22,12 @@ pub struct Service {
     pub max_frame_bytes: usize,
     pub log: Arc<dyn Log>,
     pub recorder: Option<Recorder>,
+}
+
+impl Service {
+    pub fn report(&self, problem: impl Display) {
+        self.log.write(Stream::Stderr, format!("slim-bridge: {problem}\n").as_bytes());
+    }
 }
 
 /// The two directions of a connection, and a way to tell mid-call that nobody is at its other end.
@@ -61,7 +68,7 @@ pub fn converse(
             Ok(()) => {
                 let reply = session.execute(&instructions).ok_or(Error::ClientGone)?;
                 if let Some(Err(why)) = recorder.as_mut().map(|recorder| recorder.reply(&reply)) {
-                    service.log.write(Stream::Stderr, format!("slim-bridge: {why}\n").as_bytes());
+                    service.report(why);
                 }
                 reply
             }
@@ -74,7 +81,7 @@ pub fn converse(
     result.map(drop)
 }
 
-/// A read timeout applies only inside a frame: between frames a client may recorder any time.
+/// A read timeout applies only inside a frame: between frames a client may take any time.
 fn await_frame(input: &mut BufReader<impl Read + AsFd>, spinner: &mut Spinner) {
     if input.buffer().is_empty() {
         spinner.spin(|| shows(input.get_ref(), PollFlags::POLLIN));

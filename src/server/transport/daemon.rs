@@ -2,17 +2,18 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::net::{Shutdown, TcpStream};
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
+use super::connection::Connection;
 use super::conversation::Service;
-use super::error::Error;
+use super::listener::Listener;
 use super::tcp::serve_connection;
-use crate::process::Stream;
 
 /// How long a client may pause inside a frame.
 const STALL_LIMIT: Duration = Duration::from_secs(10);
@@ -26,38 +27,34 @@ const WANTED_DESCRIPTORS: u64 = 8192;
 /// As much as the main thread has, for deeply nested values and callbacks.
 const STACK_BYTES: usize = 8 << 20;
 
-pub fn serve_forever(service: &Service, listener: &TcpListener, max_sessions: usize) -> ! {
+pub fn serve_forever(service: &Service, mut listener: Listener, max_sessions: usize) -> ! {
     if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
         let _ = setrlimit(Resource::RLIMIT_NOFILE, WANTED_DESCRIPTORS.clamp(soft, hard), hard);
     }
-    let report = |line: String| {
-        service.log.write(Stream::Stderr, format!("slim-bridge: {line}\n").as_bytes())
-    };
     let admissions = Admissions { max_sessions, occupancy: Mutex::default() };
     thread::scope(|scope| {
         loop {
-            let started = listener.accept().and_then(|(stream, peer)| {
-                let mut connection = admissions.enter(stream)?;
-                thread::Builder::new().name("session".into()).stack_size(STACK_BYTES).spawn_scoped(
-                    scope,
-                    move || {
-                        let stream = connection.stream.clone();
-                        let result: Result<(), Error> =
-                            serve_connection(service, &stream, || connection.admit());
-                        // The place is free by the time that the client sees the connection close.
-                        drop(connection);
-                        if let Err(error) = result {
-                            report(format!("closed the session with {peer}: {error}"));
-                        }
-                    },
-                )
+            let connection = listener.next_client();
+            let peer = connection.peer;
+            let started = admissions.enter(connection.stream.clone()).and_then(|place| {
+                let thread = thread::Builder::new().name("session".into()).stack_size(STACK_BYTES);
+                thread.spawn_scoped(scope, move || serve_session(service, connection, place))
             });
             if let Err(error) = started {
-                report(format!("could not accept a connection: {error}"));
-                thread::sleep(Duration::from_millis(100));
+                service.report(format_args!("could not start a session with {peer}: {error}"));
             }
         }
     })
+}
+
+fn serve_session(service: &Service, connection: Connection, mut place: Place) {
+    let connection = Rc::new(connection);
+    let result = serve_connection(service, &connection, || place.admit());
+    // The place is free by the time that the client sees the connection close.
+    drop(place);
+    if let Err(error) = result {
+        service.report(format_args!("closed the session with {}: {error}", connection.peer));
+    }
 }
 
 /// Counts a connection as a session only from its first whole frame, so that connections that
@@ -78,9 +75,8 @@ impl Admissions {
         self.occupancy.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn enter(&self, stream: TcpStream) -> io::Result<Connection<'_>> {
+    fn enter(&self, stream: Arc<TcpStream>) -> io::Result<Place<'_>> {
         stream.set_read_timeout(Some(STALL_LIMIT))?;
-        let stream = Arc::new(stream);
         let waiting = &mut self.occupancy().waiting;
         waiting.push_back(stream.clone());
         if waiting.len() > MAX_WAITING
@@ -88,18 +84,19 @@ impl Admissions {
         {
             let _ = oldest.shutdown(Shutdown::Both);
         }
-        Ok(Connection { admissions: self, stream, admitted: None })
+        Ok(Place { admissions: self, stream, admitted: None })
     }
 }
 
-struct Connection<'d> {
+/// A connection's place among those that wait, or among the sessions.
+struct Place<'d> {
     admissions: &'d Admissions,
     stream: Arc<TcpStream>,
     /// Decided once: a session whose first table was refused must not go on without it.
     admitted: Option<bool>,
 }
 
-impl Connection<'_> {
+impl Place<'_> {
     fn admit(&mut self) -> Result<(), String> {
         let admitted = *self.admitted.get_or_insert_with(|| {
             let mut occupancy = self.admissions.occupancy();
@@ -120,7 +117,7 @@ impl Connection<'_> {
     }
 }
 
-impl Drop for Connection<'_> {
+impl Drop for Place<'_> {
     fn drop(&mut self) {
         let mut occupancy = self.admissions.occupancy();
         occupancy.sessions -= usize::from(self.admitted == Some(true));

@@ -1,7 +1,7 @@
 use std::io;
 use std::net::SocketAddr;
 
-use super::recording;
+use super::{access, recording};
 use crate::server::languages;
 use crate::slim::{DecodeError, ReadError};
 
@@ -11,6 +11,8 @@ pub enum Error {
     Languages(#[from] languages::Error),
     #[error(transparent)]
     Recording(#[from] recording::WriteError),
+    #[error(transparent)]
+    Access(#[from] access::Error),
     #[error("cannot find the address of {host}: {cause}")]
     Host { host: String, cause: io::Error },
     #[error("cannot listen on port {} of {}: {cause}. Choose another port, or port 1 for pipes", .address.port(), .address.ip())]
@@ -28,6 +30,9 @@ pub enum Error {
 impl Error {
     /// Whether it came of how the server was configured, before any port was involved.
     pub fn is_about_configuration(&self) -> bool {
-        matches!(self, Error::Languages(_) | Error::Recording(_) | Error::Host { .. })
+        matches!(
+            self,
+            Error::Languages(_) | Error::Recording(_) | Error::Access(_) | Error::Host { .. }
+        )
     }
 }

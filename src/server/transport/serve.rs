@@ -1,8 +1,10 @@
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::config::{Config, PIPES};
 use super::conversation::Service;
 use super::error::Error;
+use super::listener::Listener;
 use super::recording::Recorder;
 use super::tunnel::Tunnel;
 use super::{daemon, pipe, tcp};
@@ -22,13 +24,15 @@ pub fn serve(config: &Config) -> Result<(), Error> {
     if on_pipes {
         return pipe::serve_pipes(&service);
     }
-    let listener = tcp::listen(config.host.as_deref(), config.port)?;
+    let mut listener = Listener::open(config, &service)?;
     if config.keeps_listening || config.port == 0 {
-        let notice = format!("slim-bridge: listening on {}\n", listener.local_addr()?);
+        let notice = format!("slim-bridge: listening on {}\n", listener.address()?);
         service.log.write(Stream::Stdout, notice.as_bytes());
     }
     if config.keeps_listening {
-        daemon::serve_forever(&service, &listener, config.max_sessions);
+        daemon::serve_forever(&service, listener, config.max_sessions);
     }
-    tcp::serve_one_connection(&service, listener)
+    let connection = Rc::new(listener.next_client());
+    drop(listener);
+    tcp::serve_connection(&service, &connection, || Ok(()))
 }

@@ -1,5 +1,3 @@
-//! For macOS.
-
 use std::io;
 
 use nix::libc::{c_int, pid_t, proc_listchildpids};
