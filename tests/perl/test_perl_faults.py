@@ -60,7 +60,8 @@ def between_counts(server, code):
         ("die bless {}, 'Told'", "Told: overloaded"),
         ("die bless {}, 'Speaks'", "Speaks: spoken"),
         ("die bless { code => 2, path => 'a' }, 'Plain'", "Plain: code => 2, path => a"),
-        ("die { message => 'a hash' }", "a hash"),
+        ("die { code => 404, message => 'nf' }", "code => 404, message => nf"),
+        ("die { errors => [ { at => 'a' } ] }", "errors => [{at => a}]"),
         ("die bless {}, 'Mute'", "Mute: The exception failed to give its text."),
         ("exit", "The fixture called exit(0)."),
         ("eval { exit 3 }; 'hidden'", "The fixture called exit(3)."),
@@ -200,7 +201,7 @@ def test_end_blocks_and_destructors_run_at_bye(server):
             "unshift @INC, sub { die qq{absent\\n} if $_[1] =~ /MessagePack/; () };",
             ["Data::MessagePack", "absent", "cpanm Data::MessagePack"],
         ),
-        ("*{']'} = \\'5.030000';", ["Perl 5.36 or newer", "5.030000", "perlbrew install"]),
+        ("*{']'} = \\'5.024000';", ["Perl 5.26 or newer", "5.024000", "perlbrew install"]),
     ],
 )
 def test_an_unfit_perl_shows_the_cause_and_the_remedy(bridge, folder, root, disguise, words):
@@ -212,7 +213,7 @@ def test_an_unfit_perl_shows_the_cause_and_the_remedy(bridge, folder, root, disg
 def test_inspect_lists_classes_and_load_errors(folder):
     source = """
         package Cart;
-        use v5.36;
+        use experimental 'signatures';
         use List::Util 'sum';
         # Adds an item.
         sub add ($self, $item, $count = 1) { 1 }

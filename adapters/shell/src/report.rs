@@ -4,7 +4,7 @@
 //! from a fixture can pass for the end:
 //!
 //! - `v`: part of a record, which is `KIND SERIAL COUNT` and then that many fields.
-//! - `f`: function names, one on each line.
+//! - `f`: what a builtin such as `declare -F` printed.
 //! - `d`: `STATUS FAILED`, which ends the report. `FAILED` is blank unless a command failed.
 
 use std::mem::take;
@@ -12,11 +12,12 @@ use std::process::ExitStatus;
 
 use bridge_protocol::Text;
 
+use crate::output::Printed;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
+pub enum CallEnd {
     Status(u8),
-    /// No command failed, yet the status is not 0: bash dropped the line after an error in an
-    /// expansion, or the function to call was gone.
+    /// No command failed, yet the status is not 0: bash dropped the line after an error in an expansion.
     Abandoned,
     Died(ExitStatus),
 }
@@ -36,14 +37,22 @@ pub enum Flaw {
 
 #[derive(Debug)]
 pub struct Report {
-    pub ending: Ending,
+    pub end: CallEnd,
     pub records: Vec<Record>,
-    pub functions: String,
+    pub listing: String,
     pub flaw: Option<Flaw>,
+    pub printed: Printed,
+}
+
+impl Report {
+    /// The first field of the first record of that kind.
+    pub fn field_of(&self, kind: &str) -> Option<&str> {
+        Some(self.records.iter().find(|record| record.kind == kind)?.fields.first()?)
+    }
 }
 
 #[derive(Default)]
-pub struct Inbox {
+pub struct ReportReader {
     limit: usize,
     /// Marks the present call's records, as a background job of an earlier one may still write.
     serial: u64,
@@ -52,19 +61,19 @@ pub struct Inbox {
     open: Option<(Record, bool, usize)>,
     size: usize,
     records: Vec<Record>,
-    functions: String,
+    listing: String,
     flaw: Option<Flaw>,
-    ending: Option<Ending>,
+    end: Option<CallEnd>,
 }
 
-impl Inbox {
+impl ReportReader {
     pub fn new(limit: usize) -> Self {
-        Inbox { limit, ..Inbox::default() }
+        ReportReader { limit, ..ReportReader::default() }
     }
 
     /// Starts on the report of another request.
     pub fn expect(&mut self, serial: u64) {
-        *self = Inbox { serial, ..Inbox::new(self.limit) };
+        *self = ReportReader { serial, ..ReportReader::new(self.limit) };
     }
 
     pub fn accept(&mut self, bytes: &[u8]) {
@@ -82,23 +91,24 @@ impl Inbox {
         }
     }
 
-    pub fn take_finished(&mut self) -> Option<Report> {
-        self.ending.map(|ending| self.take(ending))
+    /// None until the report is whole.
+    pub fn end(&self) -> Option<CallEnd> {
+        self.end
     }
 
-    pub fn take(&mut self, ending: Ending) -> Report {
-        let (records, functions) = (take(&mut self.records), take(&mut self.functions));
-        Report { ending, records, functions, flaw: self.flaw }
+    pub fn take(&mut self, end: CallEnd, printed: Printed) -> Report {
+        let (records, listing) = (take(&mut self.records), take(&mut self.listing));
+        Report { end, records, listing, flaw: self.flaw, printed }
     }
 
     fn accept_field(&mut self, tag: u8, text: String) -> Option<()> {
         match tag {
             b'v' => return self.accept_record_part(text),
-            b'f' => self.functions = text,
+            b'f' => self.listing = text,
             b'd' => {
-                self.ending = Some(match text.split_once(' ')? {
-                    (status, "") if status != "0" => Ending::Abandoned,
-                    (status, _) => Ending::Status(status.parse().ok()?),
+                self.end = Some(match text.split_once(' ')? {
+                    (status, "") if status != "0" => CallEnd::Abandoned,
+                    (status, _) => CallEnd::Status(status.parse().ok()?),
                 });
                 return self.open.take().is_none().then_some(());
             }
@@ -149,10 +159,10 @@ mod tests {
     use super::*;
 
     fn read(bytes: &[u8], chunk_size: usize) -> Report {
-        let mut inbox = Inbox::new(200);
-        inbox.expect(1);
-        bytes.chunks(chunk_size).for_each(|chunk| inbox.accept(chunk));
-        inbox.take_finished().unwrap()
+        let mut reader = ReportReader::new(200);
+        reader.expect(1);
+        bytes.chunks(chunk_size).for_each(|chunk| reader.accept(chunk));
+        reader.take(reader.end().unwrap(), Printed::default())
     }
 
     #[test]
@@ -160,7 +170,7 @@ mod tests {
         let bytes = "vrow 1 3\0vd0 \0v\0vé\n\0\0d7 7\0".as_bytes();
         for chunk_size in 1..=bytes.len() {
             let report = read(bytes, chunk_size);
-            assert_eq!((report.ending, report.flaw), (Ending::Status(7), None));
+            assert_eq!((report.end, report.flaw), (CallEnd::Status(7), None));
             let fields = ["d0 ", "", "é\n"].map(String::from).into();
             assert_eq!(report.records, [Record { kind: "row".into(), fields }]);
         }

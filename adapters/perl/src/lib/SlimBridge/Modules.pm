@@ -1,7 +1,9 @@
 package SlimBridge::Modules;
 
 # Loads the parts that few sessions need, from where no fixture file can stand in for them.
-use v5.36;
+use SlimBridge::Prelude;
+
+use SlimBridge::Guard;
 
 # A relative folder would change its meaning when a fixture changes directory.
 for my $folder ( grep { !ref && !m{\A/} } @INC ) {
@@ -19,13 +21,20 @@ sub load ($module) {
         local @INC = @OWN_INC;
 
         # An interrupt would leave the module half loaded for good.
-        no warnings 'once';
         local ( $@, $_, $SIG{__DIE__}, $SlimBridge::Guard::IN_FIXTURE ) = ();
         my $is_shadowed = $INC{$file} && !grep { $INC{$file} eq "$_/$file" } @OWN_INC;
         delete local $INC{$file} if $is_shadowed;
         require $file;
         $module;
     };
+}
+
+# The file's bytes, or none if it cannot be read.
+sub text_of ($path) {
+    open my $file, '<:unix', $path or return '';
+    sysread $file, my $text, -s $file;
+    close $file;
+    return $text // '';
 }
 
 sub file_of ($package) {

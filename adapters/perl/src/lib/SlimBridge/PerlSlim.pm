@@ -2,8 +2,7 @@ package SlimBridge::PerlSlim;
 
 # The conventions of Test::FitNesse::Slim, where they differ from ours. Its types and its executor
 # are in PerlSlim/, and the front end's share is in src/session/rules/perl_slim.rs.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(blessed created_as_number);
 
 use SlimBridge::Modules;
 use SlimBridge::Rules;
@@ -11,8 +10,8 @@ use SlimBridge::Session;
 
 our @ISA = 'SlimBridge::Rules';
 
-# What a symbol holds for a hash, which like any text with a table in it reaches a fixture only
-# through the front end.
+# A symbol holds a hash as its table. `fit` refuses any text with a table in it, so the front end
+# passes its own copy, and ours need only look like one.
 my $A_TABLE = '<table>';
 
 sub new ($class) {
@@ -24,6 +23,7 @@ sub new ($class) {
         autoloads_at_once   => 1,
         arity_falls_through => 0,
         wants_list          => {},
+        knows_idioms        => 0,
         trims_text          => 1,
     );
     return $self;
@@ -40,8 +40,10 @@ sub paths   ($self)             { return split /:/, $ENV{PERL5LIB} // '' }
 sub types    ($self) { return SlimBridge::Modules::load('SlimBridge::PerlSlim::Types') }
 sub executor ($self) { return SlimBridge::Modules::load('SlimBridge::PerlSlim::Executor')->new }
 
+sub inferred_types ( $self, @method ) {return}
+
 # A cell of a hash table that holds markup.
-sub read_by_front_end ( $self, $html ) {
+sub markup ( $self, $html ) {
     state $can_parse = eval { require HTML::TreeBuilder };
     return $can_parse ? scalar HTML::TreeBuilder->new_from_content($html)->disembowel : $html;
 }
@@ -58,7 +60,7 @@ sub result ( $self, $value, $type, $purpose, $is_kept ) {
         return $encoded if !defined $encoded;
         return "$encoded" =~ /\A(.*\S)/as ? $1 : ''
             if !$type || $type->{is_text};
-        return $encoded if !builtin::created_as_number($encoded);
+        return $encoded if !created_as_number($encoded);
     }
 
     # A symbol holds the text of a double or a date.
@@ -75,7 +77,7 @@ sub leaf ( $self, $value, $is_in_hash ) {
     return "$value" if !ref $value;
     my $describe
         = $is_in_hash
-        && builtin::blessed($value)
+        && blessed($value)
         && ( $value->can('to_string') || $value->can('toString') );
     return { opaque => '' . ( $describe ? $value->$describe // 'null' : $value ) };
 }

@@ -1,8 +1,8 @@
 package SlimBridge::Results;
 
 # Perl's data as protocol values.
-use v5.36;
-no warnings qw(experimental::builtin recursion);
+use SlimBridge::Prelude qw(blessed is_bool refaddr);
+no warnings 'recursion';
 
 use SlimBridge::Channel;
 use SlimBridge::Modules;
@@ -16,12 +16,19 @@ my $ITEM_BYTES       = 8;
 
 my ( $TRUE, $FALSE ) = ( Data::MessagePack::true(), Data::MessagePack::false() );
 
-our ( $ROOT, $ROOM );
+# The result that is being encoded, and how much more of it may pass before it is measured.
+our ( $ROOT, $BYTES_LEFT );
+
+# A constant, so that a newer Perl compiles no test of it.
+BEGIN {
+    my $is_old = $] < 5.036;
+    *IS_OLD_PERL = sub : prototype() {$is_old}
+}
 
 sub truth ($value) { return $value ? $TRUE : $FALSE }
 
 sub encode ($value) {
-    local ( $ROOT, $ROOM ) = ( $value, $UNMEASURED_BYTES );
+    local ( $ROOT, $BYTES_LEFT ) = ( $value, $UNMEASURED_BYTES );
     return _encode( $value, 0, 0 );
 }
 
@@ -40,8 +47,7 @@ sub slim_list ($value) {
 sub converter_for ($value) {
     my $kind = %SlimBridge::Session::CONVERTERS && ref $value or return;
     my @names
-        = builtin::blessed($value)
-        ? SlimBridge::Modules::load('mro')->can('get_linear_isa')->($kind)->@*
+        = blessed($value)  ? SlimBridge::Modules::load('mro')->can('get_linear_isa')->($kind)->@*
         : $kind eq 'ARRAY' ? qw(List ArrayList)
         : $kind eq 'HASH'  ? 'Map'
         :                    ();
@@ -51,13 +57,18 @@ sub converter_for ($value) {
 sub _encode ( $value, $depth, $is_in_hash ) {
     my $kind = ref $value;
     if ( $kind ne 'ARRAY' && $kind ne 'HASH' ) {
-        _measure_root()                          if $ROOM <= 0;
-        return defined $value ? "$value" : undef if !$kind && !builtin::is_bool($value);
+        _measure_root() if ( $BYTES_LEFT -= $kind ? 0 : length $value // 0 ) <= 0;
+        return defined $value ? "$value" : undef         if !$kind && !is_bool($value);
+        return _encode( [@$value], $depth, $is_in_hash ) if _is_collection($kind);
         return $SlimBridge::Session::RULES->leaf( $value, $is_in_hash );
     }
     _measure_root()
         if ++$depth > $MAX_DEPTH
-        || ( $ROOM -= $ITEM_BYTES * ( $kind eq 'ARRAY' ? @$value : %$value ) ) < 0;
+        || ( $BYTES_LEFT -= $ITEM_BYTES * ( $kind eq 'ARRAY' ? @$value : %$value ) ) < 0;
+
+    # Before Perl 5.36, reading a number as text changes it, so only a copy may be read.
+    return [ map { _encode( $_, $depth, $is_in_hash ) } @$value ]
+        if IS_OLD_PERL && $kind eq 'ARRAY';
 
     # Text, which nearly every item is, costs no call. Nor does a query's [name, value].
     my @items;
@@ -66,18 +77,18 @@ sub _encode ( $value, $depth, $is_in_hash ) {
             push @items,
                   !ref $item
                 && defined $item
-                && !builtin::is_bool($item)
-                && ( $ROOM -= length $item ) > 0 ? "$item"
+                && !is_bool($item)
+                && ( $BYTES_LEFT -= length $item ) > 0 ? "$item"
                 : ref $item eq 'ARRAY'
                 && @$item == 2
                 && $depth < $MAX_DEPTH
                 && !ref $item->[0]
                 && defined $item->[0]
-                && !builtin::is_bool( $item->[0] )
+                && !is_bool( $item->[0] )
                 && !ref $item->[1]
                 && defined $item->[1]
-                && !builtin::is_bool( $item->[1] )
-                && ( $ROOM -= length( $item->[0] ) + length $item->[1] ) > 0
+                && !is_bool( $item->[1] )
+                && ( $BYTES_LEFT -= length( $item->[0] ) + length $item->[1] ) > 0
                 ? [ "$item->[0]", "$item->[1]" ]
                 : _encode( $item, $depth, $is_in_hash );
         }
@@ -90,8 +101,8 @@ sub _encode ( $value, $depth, $is_in_hash ) {
             $key,
             !ref( $item = $value->{$key} )
                 && defined $item
-                && !builtin::is_bool($item)
-                && ( $ROOM -= length($key) + length $item ) > 0
+                && !is_bool($item)
+                && ( $BYTES_LEFT -= length($key) + length $item ) > 0
             ? "$item"
             : _encode( $item, $depth, 1 )
             ];
@@ -99,10 +110,15 @@ sub _encode ( $value, $depth, $is_in_hash ) {
     return { map => \@items };
 }
 
+# An array in all but name.
+sub _is_collection ($class) {
+    return $class eq 'Mojo::Collection' && $SlimBridge::Session::RULES->{knows_idioms};
+}
+
 # Dies unless the whole result is within the limits.
 sub _measure_root () {
     check_limits($ROOT);
-    $ROOM = ~0 >> 1;
+    $BYTES_LEFT = ~0 >> 1;
     return;
 }
 
@@ -115,8 +131,9 @@ sub check_limits ($value) {
 # The least bytes that the value takes, and its height. Each container is visited once.
 sub _measure ( $value, $depth, $known ) {
     my $kind = ref $value;
+    $kind = 'ARRAY' if $kind && $kind ne 'ARRAY' && _is_collection($kind);
     return ( 1 + ( $kind ? 0 : length $value // 0 ), 0 ) if $kind ne 'ARRAY' && $kind ne 'HASH';
-    my $address = builtin::refaddr($value);
+    my $address = refaddr($value);
     die "The result is cyclic: it contains itself.\n"
         if exists $known->{$address} && !$known->{$address};
     my $size = $known->{$address};

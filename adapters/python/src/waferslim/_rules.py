@@ -6,31 +6,36 @@ import os
 import sys
 from types import FunctionType, MethodType
 
-import waferslim.protocol  # noqa: F401 (`import waferslim` alone must give fixtures its modules)
-from waferslim import converters
+from slim_bridge_worker import failures
+from slim_bridge_worker.calls import NOT_FOUND
+from slim_bridge_worker.encoder import Encoder, is_rows, with_cells
+from slim_bridge_worker.lifetimes import Lifetimes
+from slim_bridge_worker.limits import MAX_CACHED
+from slim_bridge_worker.members import Members
+from slim_bridge_worker.results import Results
+from slim_bridge_worker.rules import Rules
+from slim_bridge_worker.server import serve
 
-from .. import failures
-from ..members import Members
-from ..namespaces import MAX_CACHED
-from ..results import Encoder, Results, finished, is_rows, refilled
-from ..server import Rules, serve
-from ..signatures import NOT_FOUND
-from .imports import WaferslimClasses
-from .tables import call_for
+from . import converters, protocol  # noqa: F401 (`import waferslim` alone must give both)
+from ._imports import WaferslimClasses
+from ._lists import unpack
+from ._tables import call_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ..signatures import Call, Found
+    from slim_bridge_worker.calls import Call, Found
 
 
 def main(arguments: list[str]) -> None:
     classes = WaferslimClasses(arguments[arguments.index("--") + 1 :])
     if arguments[0] == "--logconf":
         _configure_logging(arguments[1])
-    serve(Rules(WaferslimMembers(classes), WaferslimResults(), report, arrays_are_lists=False))
+    members = WaferslimMembers(classes)
+    lifetimes = Lifetimes(members.objects, enters_contexts=False)
+    serve(Rules(members, WaferslimResults(), lifetimes, report, unpack))
 
 
 def _configure_logging(path: str) -> None:
@@ -111,13 +116,12 @@ class WaferslimResults(Results):
     # The front end shows these just as their standard converters do.
     _SHOWN_ALIKE = frozenset({str, int, bool})
 
-    def present(
-        self, result: Any, call: Call, purpose: str, is_kept: bool
+    def encode(
+        self, result: Any, call: Call, purpose: str, keep: int | None, ask: object
     ) -> tuple[object, object, str | None]:
-        if type(result) not in converters._registry:
-            result = finished(result)
-            if result is None:
-                return "None", "None" if is_kept else call.nothing, None
+        is_kept = keep is not None
+        if result is None and type(result) not in converters._registry:
+            return "None", "None" if is_kept else call.none_value, None
         if purpose in ("query", "table"):
             rows = self._rows(result, is_query=purpose == "query")
             if rows is not None:
@@ -143,12 +147,16 @@ class WaferslimResults(Results):
         encoder, alike = Encoder(), standard & self._SHOWN_ALIKE
         cells = encoder.cells_of(result, is_query)
         if cells is None:
-            return encoder.rows(converters.to_string(result), is_query)
+            from slim_bridge_worker.rows import RowReader
+
+            return encoder.rows(
+                converters.to_string(result), RowReader(None).pairs if is_query else None
+            )
         if alike.issuperset(map(type, cells)):
             encoder.items(cells, 3)  # Only to check their size.
             return result
         texts = [cell if type(cell) in alike else converters.to_string(cell) for cell in cells]
-        return refilled(result, encoder.items(texts, 3), is_query)
+        return with_cells(result, encoder.items(texts, 3), is_query)
 
 
 def _as_tuples(rendered: object) -> object:
@@ -170,8 +178,9 @@ def report(error: BaseException) -> dict[str, Any]:
     name, first = raised["type"], error.args[0] if error.args else None
     if "stoptest" in name.lower():
         raised["stop"] = "StopTest"
-    elif raised["stop"] == "StopTest":
-        raised["stop"] = None
+    elif raised["stop"]:  # Deriving from StopTestException is not enough.
+        names = raised["stop"].split()
+        raised["stop"] = " ".join(it for it in names if "StopTest" not in it) or None
     if tag:
         raised["message"] = f"{name}: {raised['message']}"
         raised["type"] = tag
