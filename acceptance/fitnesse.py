@@ -52,12 +52,12 @@ def tool(name: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
-def jar() -> Path:
+def jar(version: str = VERSION) -> Path:
     """The standalone jar, fetched with Maven on first use."""
     goal = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy"
-    maven = ["mvn", "-B", "-q", goal, f"-Dartifact=org.fitnesse:fitnesse:{VERSION}:jar:standalone"]
+    maven = ["mvn", "-B", "-q", goal, f"-Dartifact=org.fitnesse:fitnesse:{version}:jar:standalone"]
     return tool(
-        f"fitnesse-{VERSION}-standalone.jar",
+        f"fitnesse-{version}-standalone.jar",
         lambda folder: subprocess.run(
             [*maven, f"-DoutputDirectory={folder}"], cwd=folder, check=True, stdout=2
         ),
@@ -152,17 +152,18 @@ class Run:
 class Wiki:
     """A wiki in `folder`, which is also the working directory of FitNesse and its server."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, version: str = VERSION) -> None:
         self.folder = folder
+        self.version = version
         self.root = folder / "FitNesseRoot"
         self.root.mkdir(parents=True, exist_ok=True)
 
     @classmethod
-    def copy(cls, source: Path, folder: Path) -> Wiki:
+    def copy(cls, source: Path, folder: Path, version: str = VERSION) -> Wiki:
         """Copies `source`, which holds FitNesseRoot and fixtures, so that runs leave it clean."""
         generated = shutil.ignore_patterns("testResults", "node_modules", "__pycache__")
         shutil.copytree(source, folder, ignore=generated, dirs_exist_ok=True)
-        return cls(folder)
+        return cls(folder, version)
 
     @classmethod
     def unpack(cls, folder: Path) -> Wiki:
@@ -219,7 +220,7 @@ class Wiki:
 
     def command(self, *flags: str) -> list[str]:
         """Starts FitNesse on this wiki, without unpacking its manual, on loopback only."""
-        return [*_JAVA, "-jar", str(jar()), "-d", str(self.folder), "-o", "-lh", *flags]
+        return [*_JAVA, "-jar", str(jar(self.version)), "-d", str(self.folder), "-o", "-lh", *flags]
 
     def _request(
         self,

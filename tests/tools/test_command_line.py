@@ -26,7 +26,8 @@ def listening_addresses(port):
     ("words", "cause"),
     [
         (["--pyhton", "x"], "unexpected argument '--pyhton'"),
-        (["-ssl", "fitnesse.socketservice.SslParameters"], "-ssl is not supported"),
+        (["--tls-cert", "a.pem", "--tls-key", "a.key"], "--tls-client-cert"),
+        (["--allow-user", "daemon", "--allow-anyone"], "cannot be used with"),
         (["-i", "my.Interaction"], "-i names a Java interaction class"),
         (["-s", "soon"], "expected a number of seconds"),
         (["--max-frame-bytes", "1073741825"], "--max-frame-bytes"),
@@ -37,6 +38,15 @@ def test_the_last_line_of_stderr_names_a_bad_flag(words, cause):
     on_pipes, on_tcp = refusal(*words, "1"), refusal(*words, str(free_port()))
     assert cause in on_tcp and on_tcp.startswith("slim-bridge: ")
     assert on_pipes == f"SERR.:{on_tcp}"
+
+
+@pytest.mark.parametrize("mode", [[], ["waferslim"], ["perl-slim"]])
+def test_ssl_on_a_port_needs_our_keys(mode):
+    assert "-ssl needs --tls-cert" in refusal(*mode, "-ssl", "true", str(free_port()))
+
+
+def test_an_unknown_user_is_named():
+    assert 'no user "no one"' in refusal("--allow-user", "no one", str(free_port()))
 
 
 def test_a_daemon_needs_a_port():

@@ -32,6 +32,7 @@ pub struct FileError {
 
 impl TlsFiles {
     pub fn load(&self) -> Result<ServerConfig, FileError> {
+        #[expect(deprecated, reason = "it has no post-quantum key exchange, but is quick to build")]
         let provider = Arc::new(ring::default_provider());
         let chain = certificates(&self.certificate)?;
         let key: PrivateKeyDer = read_pem(&self.key, "unencrypted private key")?.remove(0);
