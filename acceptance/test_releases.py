@@ -24,8 +24,8 @@ class Till:
 PAGE = "|script|Till|\n|check|mirror|é😀|é😀|\n|total|\n|totla|\n\n|Tll|\n"
 MESSAGES = [
     "ValueError: no price for <mug></span>",
-    "No Method totla[0] in class till.Till. Did you mean total[0]?",
-    "Could not find class Tll. Did you mean till.Till?",
+    "No Method totla[0] in class till.Till.\nDid you mean total[0]?",
+    "Could not find class Tll.\nDid you mean till.Till?",
 ]
 
 
@@ -47,7 +47,7 @@ def test_the_manual_names_these_releases():
 @pytest.mark.parametrize("transport", TRANSPORTS)
 def test_a_page_shows_our_results_and_messages(tmp_path, version, transport):
     run, garbled = run_with_errors(tmp_path, version, transport)
-    assert (run.totals, garbled) == (Counts(right=2, exceptions=3), []), run.html
+    assert (run.totals, garbled) == (Counts(right=1, exceptions=3), []), run.html
 
 
 @pytest.mark.parametrize("version", [OLDEST, NEWEST])
@@ -58,11 +58,11 @@ def test_the_example_suite_passes(tmp_path, version):
 
 def test_the_release_before_the_oldest_garbles_messages(tmp_path):
     run, garbled = run_with_errors(tmp_path, TOO_OLD)
-    assert run.totals.right == 2 and garbled
+    assert run.totals.right == 1 and garbled
 
 
 def test_debug_mode_runs_javas_server_whatever_the_command(tmp_path):
     wiki = Wiki(tmp_path)
-    wiki.write("JavaTest", "|script|java.lang.String|tea|\n|check|length|3|\n")
+    wiki.write("JavaTest", "|script|java.util.ArrayList|\n|check|size|0|\n")
     run = wiki.run("JavaTest", bridge_pattern(*SERVING["python"]), variables={"debug": ""})
-    assert run.totals == Counts(right=2)
+    assert run.totals == Counts(right=1) and "slim:in-process" in run.log

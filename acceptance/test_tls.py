@@ -38,7 +38,7 @@ def wiki(keys, tmp_path):
 def test_a_server_that_fitnesse_starts(wiki, transport):
     pattern = bridge_pattern(*SERVING["python"])
     run = wiki.run("SecureTest", pattern, transport=transport, variables={"SLIM_FLAGS": FLAGS})
-    assert (run.exit_code, run.totals) == (0, Counts(right=3)), run.console
+    assert (run.exit_code, run.totals) == (0, Counts(right=2)), run.console
     assert "-ssl true" in run.log and "slim-bridge:" not in run.log
 
 
@@ -54,11 +54,11 @@ def test_a_daemon_serves_only_the_fitnesse_that_it_knows(wiki):
             def run():
                 return wiki.run("SecureTest", variables={**remote, "SLIM_PORT": port})
 
-            assert run().totals == Counts(right=3)
+            assert run().totals == Counts(right=2)
             keytool = "keytool -keystore fitnesse.jks -storepass FitNesse42 -alias fitnesse"
             for change, reason in [
                 ("-delete", "it sent no certificate"),
-                ("-genkeypair -keyalg EC -dname CN=fitnesse", "its certificate is not in the file"),
+                ("-genkeypair -keypass FitNesse42 -keyalg EC -dname CN=fitnesse", "its certificate is not in the file"),
             ]:
                 shell(f"{keytool} {change}", wiki.folder)
                 refused = run()

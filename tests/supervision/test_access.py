@@ -173,6 +173,18 @@ def test_only_the_pinned_certificate_gets_in(tls_server, keys, kind):
     assert client.reader.read() == b""
 
 
+def test_the_pinned_certificate_is_no_use_without_its_key(tls_server, keys):
+    # A damaged key file loads all the same, as long as its public half matches the certificate.
+    keys.openssl("ec -in client.key -outform DER -out damaged.der")
+    key = bytearray((keys.folder / "damaged.der").read_bytes())
+    key[20] ^= 1
+    (keys.folder / "damaged.der").write_bytes(key)
+    keys.openssl("ec -inform DER -in damaged.der -out damaged.key")
+    (keys.folder / "damaged.pem").write_bytes((keys.folder / "client.pem").read_bytes())
+    server = tls_server()
+    assert "BadSignature" in refusal(server, keys.wrap(connect(server), "damaged"))
+
+
 def test_a_file_as_windows_saves_it_may_pin_several_clients(tls_server, keys):
     both = "".join((keys.folder / f"{name}.pem").read_text() for name in ("stranger", "client"))
     (keys.folder / "two clients.pem").write_bytes(both.replace("\n", "\r\n").encode("utf-8-sig"))

@@ -25,7 +25,7 @@ sys.stdin.read()
 
 # A socket stays its maker's, whoever uses it afterwards.
 _SOCKET_MAKER = """
-import array, os, socket, sys
+import os, socket, sys
 os.seteuid(int(sys.argv[1]))
 made = socket.socket(int(sys.argv[2]))
 socket.send_fds(socket.socket(fileno=0), [b"x"], [made.fileno()])

@@ -47,7 +47,7 @@ impl TlsFiles {
                 Error::InconsistentKeys(_) => {
                     format!("it is not the key of {}", self.certificate.display())
                 }
-                other => format!("{other}. Use RSA of 2048 bits or more, P-256, P-384 or Ed25519"),
+                other => format!("{other}. Use RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519"),
             })
             .map_err(|cause| FileError { file: self.key.clone(), cause })?;
         // With no session to resume, every client shows its certificate.
