@@ -56,9 +56,10 @@ def test_a_daemon_serves_only_the_fitnesse_that_it_knows(wiki):
 
             assert run().totals == Counts(right=2)
             keytool = "keytool -keystore fitnesse.jks -storepass FitNesse42 -alias fitnesse"
+            new_key = "-genkeypair -keypass FitNesse42 -keyalg EC -dname CN=fitnesse"
             for change, reason in [
                 ("-delete", "it sent no certificate"),
-                ("-genkeypair -keypass FitNesse42 -keyalg EC -dname CN=fitnesse", "its certificate is not in the file"),
+                (new_key, "is not in the file"),
             ]:
                 shell(f"{keytool} {change}", wiki.folder)
                 refused = run()

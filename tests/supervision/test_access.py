@@ -56,7 +56,7 @@ def is_served(connection):
 
 
 def refusal(server, connection):
-    """Asks for a fixture, and gives the log's line once the server has closed without a greeting."""
+    """Asks for a fixture, sees that no greeting comes, and gives the log's line."""
     try:
         connection.sendall(frame(encode([["0", "make", "t", "Trouble"]])))
         assert connection.recv(100)[:1] in (b"", TLS_ALERT)
@@ -159,9 +159,8 @@ def connect(server):
 @single_and_daemon
 def test_only_the_pinned_certificate_gets_in(tls_server, keys, kind):
     server = tls_server(*kind)
-    keys.openssl(
-        "req -x509 -key stranger.key -subj /CN=slim -CA client.pem -CAkey client.key -out signed.pem"
-    )
+    issuer = "-CA client.pem -CAkey client.key"
+    keys.openssl(f"req -x509 -key stranger.key -subj /CN=slim {issuer} -out signed.pem")
     (keys.folder / "signed.key").write_bytes((keys.folder / "stranger.key").read_bytes())
     for name in ("stranger", "server", "signed"):
         assert "not in the file of" in refusal(server, keys.wrap(connect(server), name))
