@@ -56,8 +56,9 @@ def session(random: Random, batches: int) -> list[Batch]:
             table[-1].append(instruction := _instruction(random))
             if instruction[0] == "make" and not _is_sure_to_work(instruction):
                 is_library = instruction[1].startswith("library")
-                sound = ["probe.Shelf"] if is_library else ["probe.Actor", "again"]
-                table.append([["make", instruction[1], *sound]])
+                sound: list[Any] = ["probe.Shelf"] if is_library else ["probe.Actor", "again"]
+                again: Instruction = ["make", instruction[1], *sound]
+                table.append([again])
         return table
 
     objects = [["callAndAssign", name, "one", "child"] for name in _OBJECT_SYMBOLS]

@@ -177,7 +177,7 @@ impl Selection {
 
     fn interpreter(&self, adapter: &Adapter, paths: &[PathBuf]) -> Interpreter {
         match self.interpreters.iter().rfind(|(other, _)| other.key == adapter.key) {
-            Some((_, given)) => (given.clone(), format!("from --{}-command", adapter.key).into()),
+            Some((_, given)) => (given.clone(), format!("from --{}-command", adapter.key)),
             None => (adapter.find_interpreter)(&|name| self.variable(name), paths).unwrap_or_else(
                 || (CommandLine(vec![adapter.interpreter.into()]), "the first on PATH".into()),
             ),

@@ -36,9 +36,9 @@ pub fn serve_forever(service: &Service, mut listener: Listener, max_sessions: us
         loop {
             let connection = listener.next_client();
             let peer = connection.peer;
-            let started = admissions.enter(connection.stream.clone()).and_then(|place| {
+            let started = admissions.enter(connection.stream.clone()).and_then(|admission| {
                 let thread = thread::Builder::new().name("session".into()).stack_size(STACK_BYTES);
-                thread.spawn_scoped(scope, move || serve_session(service, connection, place))
+                thread.spawn_scoped(scope, move || serve_session(service, connection, admission))
             });
             if let Err(error) = started {
                 service.report(format_args!("could not start a session with {peer}: {error}"));
@@ -47,11 +47,11 @@ pub fn serve_forever(service: &Service, mut listener: Listener, max_sessions: us
     })
 }
 
-fn serve_session(service: &Service, connection: Connection, mut place: Place) {
+fn serve_session(service: &Service, connection: Connection, mut admission: Admission) {
     let connection = Rc::new(connection);
-    let result = serve_connection(service, &connection, || place.admit());
+    let result = serve_connection(service, &connection, || admission.admit());
     // The place is free by the time that the client sees the connection close.
-    drop(place);
+    drop(admission);
     if let Err(error) = result {
         service.report(format_args!("closed the session with {}: {error}", connection.peer));
     }
@@ -75,7 +75,7 @@ impl Admissions {
         self.occupancy.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn enter(&self, stream: Arc<TcpStream>) -> io::Result<Place<'_>> {
+    fn enter(&self, stream: Arc<TcpStream>) -> io::Result<Admission<'_>> {
         stream.set_read_timeout(Some(STALL_LIMIT))?;
         let waiting = &mut self.occupancy().waiting;
         waiting.push_back(stream.clone());
@@ -84,19 +84,19 @@ impl Admissions {
         {
             let _ = oldest.shutdown(Shutdown::Both);
         }
-        Ok(Place { admissions: self, stream, admitted: None })
+        Ok(Admission { admissions: self, stream, admitted: None })
     }
 }
 
 /// A connection's place among those that wait, or among the sessions.
-struct Place<'d> {
+struct Admission<'d> {
     admissions: &'d Admissions,
     stream: Arc<TcpStream>,
     /// Decided once: a session whose first table was refused must not go on without it.
     admitted: Option<bool>,
 }
 
-impl Place<'_> {
+impl Admission<'_> {
     fn admit(&mut self) -> Result<(), String> {
         let admitted = *self.admitted.get_or_insert_with(|| {
             let mut occupancy = self.admissions.occupancy();
@@ -117,7 +117,7 @@ impl Place<'_> {
     }
 }
 
-impl Drop for Place<'_> {
+impl Drop for Admission<'_> {
     fn drop(&mut self) {
         let mut occupancy = self.admissions.occupancy();
         occupancy.sessions -= usize::from(self.admitted == Some(true));
