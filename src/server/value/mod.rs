@@ -21,6 +21,6 @@ pub use calendar::DateOrder;
 pub use converter::Converter;
 pub use display::{sorted, text};
 pub use error::ConversionError;
-pub use expression::{ExpressionError, Scope, evaluate};
+pub use expression::{ENGINE_COMMAND, ExpressionError, Scope, evaluate, serve_expressions};
 pub use hash_table::{outer_tables, parse_hash_table};
 pub use types::{takes_objects, type_name};

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use bridge_protocol::MAX_DEPTH;
+use serde::{Deserialize, Serialize};
 
 /// For the expression's own work: time spent in fixtures does not count.
 pub const TIME_LIMIT: Duration = Duration::from_secs(2);
 pub const MEMORY_LIMIT: usize = 128 << 20;
 
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 pub enum Failure {
     #[error("{0}")]
     Mistake(String),

@@ -3,39 +3,32 @@
 mod engine;
 mod exchange;
 mod failure;
+mod interpreter;
+mod memory;
+mod messages;
+mod scope;
 mod source;
 #[cfg(test)]
 mod tests;
 
-use std::cell::Cell;
-use std::sync::mpsc::RecvTimeoutError;
-use std::time::Instant;
+use std::cell::RefCell;
 
-use bridge_protocol::{Handle, MAX_DEPTH, Value};
+use bridge_protocol::{MAX_DEPTH, Value};
 
-use self::engine::{Engine, Event, Job};
-use self::failure::{Failure, TIME_LIMIT};
+pub use self::engine::ENGINE_COMMAND;
+use self::engine::Engine;
+use self::failure::Failure;
+pub use self::interpreter::serve_expressions;
+use self::messages::Job;
+pub use self::scope::Scope;
 use super::error::shortened;
 use super::hash_table::parse_hash_table;
 use super::list;
 
-/// What an expression can see.
-pub trait Scope {
-    /// A symbol's value, if it is set. Objects other than lists and maps are `Value::Ref`.
-    fn symbol(&mut self, name: &str) -> Result<Option<Value>, String>;
-
-    /// Reads an attribute or calls a method. None if there is none for that many arguments.
-    fn member(
-        &mut self,
-        object: Handle,
-        name: &str,
-        arguments: Vec<Value>,
-    ) -> Result<Option<Value>, String>;
-}
-
 thread_local! {
-    /// Started by a session's first expression, and kept for its next.
-    static IDLE_ENGINE: Cell<Option<Engine>> = const { Cell::new(None) };
+    /// Started by a session's first expression, and kept for its next. There are more than one only
+    /// after a fixture that an expression called has had another evaluated.
+    static IDLE_ENGINES: RefCell<Vec<Engine>> = const { RefCell::new(Vec::new()) };
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -64,30 +57,16 @@ fn run(source: &str, scope: &mut dyn Scope) -> Result<Value, Failure> {
     });
     let job = Job { source: source.to_owned(), variables: variables.collect() };
 
-    // An engine that does not finish is dropped, which interrupts it.
-    let engine = IDLE_ENGINE.take().map_or_else(Engine::start, Ok)?;
-    engine.submit(job);
-    let mut remaining = TIME_LIMIT;
-    loop {
-        let waiting_since = Instant::now();
-        let event = engine.next_event(remaining).map_err(|error| match error {
-            RecvTimeoutError::Timeout => Failure::Time,
-            RecvTimeoutError::Disconnected => Failure::Engine("its thread ended".into()),
-        })?;
-        let waited = waiting_since.elapsed();
-        match event {
-            Event::Finished(outcome) => {
-                IDLE_ENGINE.set(Some(engine));
-                return outcome;
-            }
-            Event::UsedUnreadable(why) => return Err(Failure::Unreadable(why)),
-            Event::Member { object, name, arguments, answer } => {
-                remaining = remaining.checked_sub(waited).ok_or(Failure::Time)?;
-                // If the engine is gone, the next wait says so.
-                let _ = answer.send(scope.member(object, &name, arguments));
-            }
+    let idle = IDLE_ENGINES.with_borrow_mut(Vec::pop);
+    let mut engine = match idle.and_then(|mut engine| engine.is_alive().then_some(engine)) {
+        Some(engine) => engine,
+        None => {
+            Engine::start().map_err(|why| Failure::Engine(format!("it could not start: {why}")))?
         }
-    }
+    };
+    let outcome = engine.run(&job, scope);
+    IDLE_ENGINES.with_borrow_mut(|idle| idle.push(engine));
+    outcome
 }
 
 /// Reads the text of a wiki hash as a map, and that of a list as a list, except inside a map.

@@ -1,5 +1,5 @@
 // How lists, maps and fixtures' objects behave in an expression.
-(function (callMember, show, calledNames) {
+export default (function (callMember, show, calledNames) {
   // A symbol may take the name of any global.
   const { Array, BigInt, Date, Error, Map, Object, Proxy, Set, String, Symbol } = globalThis;
 

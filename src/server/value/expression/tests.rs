@@ -66,6 +66,18 @@ fn assert_shows(cases: &[(&str, &str)]) {
     }
 }
 
+/// An engine is this same binary, given `ENGINE_COMMAND`. The test harness takes that word for the
+/// name of the test to run, and so comes here. In an ordinary run there is no session to serve.
+#[test]
+fn expression_engine() {
+    let is_engine = std::env::args().skip(1).eq([super::ENGINE_COMMAND]);
+    if is_engine {
+        super::serve_expressions();
+    } else {
+        assert_eq!(evaluate("1 + 1").unwrap(), Value::Int(2));
+    }
+}
+
 #[test]
 fn symbols_are_variables() {
     assert_shows(&[
@@ -115,6 +127,7 @@ fn each_use_of_a_member_is_one_call() {
         ("cart.total() === row.total", "true", "total"),
         ("cart.empty ? 'empty' : 'full'", "full", "empty"),
         ("cart.echo([cart.total, 'a'])", "[21, a]", "total echo"),
+        ("cart.echo(null)", "null", "echo"),
         ("cart.owner.name", "Ann", "owner name"),
         ("cart.echo(cart) === cart", "true", "echo"),
     ] {
@@ -136,6 +149,10 @@ fn mistakes_name_their_cause() {
         ("cart + 1", "an object is no text or number"),
         ("cart.total = 1", "maps and objects from symbols cannot be changed"),
         ("cart.empty ? cart.empty() : 0", "empty is called in one place and not in another"),
+        ("throw null", "it threw null"),
+        ("throw 'InternalError: out of memory'", "it threw InternalError"),
+        ("throw Symbol()", "it threw a value that has no text"),
+        ("throw cart", "it threw a value that has no text"),
         ("huge + 1", "TypeError"),
         ("word.trim", "a cell cannot hold this function"),
         ("import('fs')", "a cell cannot hold this Promise"),
@@ -157,14 +174,23 @@ fn limits_and_lost_symbols_end_one_expression_only() {
         ("'x'.repeat(2e8)", "memory"),
         ("a = []; for (;;) a.push(new ArrayBuffer(1e6))", "memory"),
         ("Array(1000).fill('x'.repeat(1e6))", "memory"),
+        ("for (a = null;;) a = {a, b: new ArrayBuffer(9999)}", "memory"),
         ("f = () => f() + 1; f()", "calls nest"),
         ("a = []; a.push(a); a", "holds itself"),
         ("lost + 1", "its worker died"),
+        ("for (;;) try { lost } catch {}", "its worker died"),
     ] {
         let error = super::evaluate(source, &mut Shop::default()).unwrap_err();
         assert!(error.to_string().contains(cause) && !error.is_mistake(), "{error}");
         assert_eq!(super::evaluate("1 + 1", &mut Shop::default()).unwrap(), Value::Int(2));
     }
+}
+
+#[test]
+fn no_member_is_called_after_a_lost_symbol() {
+    let mut shop = Shop::default();
+    assert!(super::evaluate("try { lost } catch { cart.total }", &mut shop).is_err());
+    assert!(shop.calls.is_empty());
 }
 
 #[test]
