@@ -3,6 +3,7 @@
 It does nothing optional. With a flaw, it breaks that one rule of the protocol.
 """
 
+import inspect
 import os
 import runpy
 import sys
@@ -14,10 +15,13 @@ source, flaw = [*sys.argv[1:], None][:2]
 classes = runpy.run_path(source)
 requests, replies = open(3, "rb"), open(4, "wb")
 objects = {}
+LIMIT = int(os.environ["SLIM_BRIDGE_MAX_MESSAGE_BYTES"])
 
 
 def framed(message):
     body = msgpack.packb(message)
+    if len(body) > LIMIT and "returned" in message and flaw != "sends-any-result":
+        raise ValueError("the result is too large")
     return len(body).to_bytes(4, "big") + body
 
 
@@ -40,23 +44,46 @@ def serve():
 
 
 def at(kind, target):
-    if kind == "new":
+    if kind == "new" or (kind == "static" and flaw != "skips-static"):
         return next((classes[name] for path, name in target if not path and name in classes), None)
+    if kind == "sut" and flaw != "skips-sut":
+        return getattr(objects[target], "sut", None)
     return objects[target] if kind == "object" else None
 
 
-def find(places, names):
+def accepts(method, arguments):
+    try:
+        inspect.signature(method).bind(*arguments)
+    except TypeError:
+        return callable(method) and flaw == "ignores-arity"
+    return True
+
+
+def find(places, names, arguments):
     for kind, target in reversed(places) if flaw == "looks-backwards" else places:
         found = at(kind, target)
-        methods = [found] if kind == "new" else [getattr(found, name, None) for name in names]
-        if found is not None and any(methods):
-            return next(filter(None, methods))
+        for method in [found] if kind == "new" else [getattr(found, name, None) for name in names]:
+            if found is not None and accepts(method, arguments):
+                return method
     return None
+
+
+def decode(value):
+    if not isinstance(value, dict):
+        return value
+    ((tag, content),) = value.items()
+    if tag == "map" and flaw != "leaves-maps":
+        return {decode(key): decode(item) for key, item in content}
+    if tag == "integer" and flaw != "leaves-integers":
+        return int(content)
+    return objects[content] if tag == "ref" else value
 
 
 def encode(value):
     if isinstance(value, dict):
         return {"map": list(value.items())}
+    if isinstance(value, int) and value.bit_length() > 63:
+        return {"integer": str(value)}
     if isinstance(value, str) and flaw == "trims-text":
         return value.strip()
     return [encode(item) for item in value] if isinstance(value, list) else value
@@ -65,7 +92,7 @@ def encode(value):
 def step(number, lookup, arguments, keep):
     """Whether the run goes on."""
     places, names, signature, purpose, required = lookup
-    method = None if {*names} & {"add", "itself", "knot"} else find(places, names)
+    method = None if {*names} & {"add", "itself", "knot"} else find(places, names, arguments)
     if not method:
         send({"missing": number})
         return not required
@@ -76,14 +103,14 @@ def step(number, lookup, arguments, keep):
             kind, arguments = serve()
             if kind == "refusal":
                 raise ValueError(arguments)
-        result = method(*(objects[it["ref"]] if isinstance(it, dict) else it for it in arguments))
+        result = objects[keep] = method(*map(decode, arguments))
+        reply = [None, type(result).__name__] if purpose == "make" else [encode(result), None]
+        send({"returned": [number, *reply]})
     except Exception as error:
         stop = "StopTest" if "StopTest" in type(error).__name__ else None
-        send({"raised": {"id": number, "message": str(error), "stop": stop}})
+        text = str(error)[: None if flaw == "sends-any-exception" else LIMIT // 8]
+        send({"raised": {"id": number, "message": text, "stop": stop}})
         return signature == 0 and keep is None and (not stop or flaw == "ignores-stops")
-    objects[keep] = result
-    reply = [None, type(result).__name__] if purpose == "make" else [encode(result), None]
-    send({"returned": [number, *reply]})
     return signature == 0
 
 
@@ -104,7 +131,7 @@ def describe(body):
 
 
 for descriptor in (3, 4, 5):
-    os.set_inheritable(descriptor, False)
+    os.set_inheritable(descriptor, flaw == "leaks-the-bell" and descriptor == 5)
 sys.stdout.reconfigure(encoding="utf-8", write_through=False, line_buffering=flaw != "holds-output")
 features = ["bell"] if flaw == "never-rings" else []
 version = 99 if flaw == "another-version" else 1

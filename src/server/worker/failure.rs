@@ -1,11 +1,12 @@
 use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
 
 use bridge_protocol::{FrameError, VERSION};
 
-use crate::process::describe_exit;
+use crate::process::{CommandLine, describe_exit};
 
 /// Why a worker can serve no more. Each text completes "The worker …".
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +33,32 @@ pub enum Failure {
     ClientGone,
     #[error("could not be reached: {0}")]
     Io(#[from] io::Error),
+}
+
+/// Programs that start another with no descriptors but the standard three.
+const LAUNCHERS: &[&str] =
+    &["npx", "npm", "pnpm", "yarn", "sudo", "doas", "ssh", "docker", "podman", "mvn", "gradle"];
+
+impl Failure {
+    /// A line to add to a failure before the greeting, or nothing. We cannot see which descriptors a
+    /// worker got, so this is left out only when the worker has named a cause of another kind.
+    pub fn launcher_advice(&self, command: &CommandLine, last_stderr: &str) -> &'static str {
+        let mut programs = command.0.iter().filter_map(|word| Path::new(word).file_name());
+        let stderr = last_stderr.to_lowercase();
+        let mut words = stderr.split(|next: char| !next.is_alphabetic());
+        let is_suspect = programs.any(|name| LAUNCHERS.iter().any(|launcher| name == *launcher))
+            || words.any(|word| ["descriptor", "descriptors", "fd", "ebadf"].contains(&word));
+        let applies = match self {
+            Failure::ClosedChannel => true,
+            Failure::Died { mid_message: false, .. } => is_suspect || stderr.is_empty(),
+            Failure::NoGreeting(_) => is_suspect,
+            _ => false,
+        };
+        if !applies {
+            return "";
+        }
+        "\nA worker talks to slim-bridge on descriptors 3 to 5, which a launcher such as npx or sudo drops. If the command has one, start the worker's own program instead, or put the launcher before slim-bridge."
+    }
 }
 
 impl From<FrameError> for Failure {

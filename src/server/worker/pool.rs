@@ -267,7 +267,9 @@ impl Pool {
         };
         let last_stderr = self.end(worker, &failure);
         let when = if matches!(failure, Failure::Died { .. }) { " as it started." } else { "" };
-        let why = format!("The {} worker {failure}{when}\n{last_stderr}", generation.language());
+        let advice = failure.launcher_advice(&generation.launch.command, &last_stderr);
+        let language = generation.language();
+        let why = format!("The {language} worker {failure}{when}{advice}\n{last_stderr}");
         Err(Exception::new(generation.end.get_or_init(|| why.trim_end().to_owned())))
     }
 

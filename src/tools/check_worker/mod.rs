@@ -1,5 +1,8 @@
 //! `slim-bridge check-worker`: holds a worker to the protocol, one rule at a time.
 
+mod arguments;
+mod limits;
+mod places;
 mod rules;
 mod trial;
 

@@ -1,13 +1,13 @@
 //! The rules of `docs/worker-protocol.md`, each as a short exchange.
 
 use bridge_protocol::{
-    FromWorker, Hello, Place, Purpose, Question, RequestId, Run, Stop, ToWorker, Type, UNTYPED,
-    Value,
+    FromWorker, Hello, Place, Purpose, Question, Run, Stop, ToWorker, Type, UNTYPED, Value,
 };
 
 use super::trial::{
-    Call, Checked, NotPassed, PATIENCE, PROBE, Trial, call, constructor, make, require, unexpected,
+    Call, Checked, PATIENCE, PROBE, Trial, call, constructor, count, make, require, unexpected,
 };
+use super::{arguments, limits, places};
 use crate::server::value;
 
 pub struct Rule {
@@ -29,6 +29,9 @@ pub const RULES: &[Rule] = &[
     rule("text of any kind and size is unchanged", text_is_unchanged),
     rule("steps run in order, each on its own instance", steps_in_order),
     rule("places and names are tried in order", places_and_names_in_order),
+    rule("a method takes only its own number of arguments", arguments::arity),
+    rule("finds static methods", places::static_methods),
+    rule("finds the system under test", places::system_under_test),
     rule("each reply is written before the next step", replies_at_once),
     rule("an exception is reported, and the run goes on", exception_goes_on),
     rule("a missing optional method lets the run go on", missing_optional_goes_on),
@@ -38,22 +41,23 @@ pub const RULES: &[Rule] = &[
     rule("a kept result can be passed, shown and released", kept_results),
     rule("a kept object has a class, and stays itself", kept_objects),
     rule("a cyclic result is an exception", cyclic_result),
+    rule("a result over the size limit is an exception", limits::large_result),
+    rule("an exception over the size limit is shortened", limits::large_exception),
+    rule("decodes a map", arguments::maps),
+    rule("decodes a big integer", arguments::big_integers),
     rule("asks for unconverted arguments, which ends the run", asks_for_arguments),
     rule("serves requests while it waits for an answer", serves_while_asking),
     rule("a refusal is an exception", refusal_raises),
     rule("declares parameter types under a lasting signature", typed_parameters),
     rule("a query gives rows", query_rows),
     rule("output is flushed before the reply", flushes_output),
+    rule("keeps its channel from the programs that it starts", limits::close_on_exec),
     rule("describes a class, and the lack of one", describes),
     rule("exits when its requests end", exits_at_the_end),
     rule("rings the bell", rings),
     rule("yields to an interrupt, and keeps its state", yields),
     rule("surveys its fixtures", surveys),
 ];
-
-fn count() -> Call {
-    call("count", &[])
-}
 
 fn unconverted(call: Call) -> Call {
     call.with_lookup(|lookup| lookup.signature = None)
@@ -82,7 +86,7 @@ fn text_is_unchanged(trial: &mut Trial) -> Checked {
 }
 
 fn steps_in_order(trial: &mut Trial) -> Checked {
-    let other = count().with_lookup(|lookup| lookup.places = vec![Place::Object(2)]);
+    let other = count().at(Place::Object(2));
     let [first, second, counts @ ..] =
         trial.run([make("Probe", PROBE), make("Probe", 2), count(), count(), other, count()])?;
     trial.returned(first)?;
@@ -159,30 +163,19 @@ fn kept_results(trial: &mut Trial) -> Checked {
     trial.shows(id, "1")
 }
 
-/// The first message about a call of a method that the probe may lack.
-fn optional(trial: &mut Trial, call: Call) -> Checked<(RequestId, FromWorker)> {
-    let absent = NotPassed::NotOffered(format!("Probe has no `{}`", call.lookup.names[0]));
-    trial.make_probe()?;
-    let [id] = trial.run([call])?;
-    match trial.worker.receive()? {
-        FromWorker::Missing(_) => Err(absent),
-        message => Ok((id, message)),
-    }
-}
-
 fn kept_objects(trial: &mut Trial) -> Checked {
-    match optional(trial, call("itself", &[]).kept_as(2))?.1 {
+    match trial.optional(call("itself", &[]).kept_as(2))?.1 {
         FromWorker::Returned(returned) if returned.class.is_some() => {}
         other => return unexpected("`returned` with a class", &other),
     }
-    let kept = count().with_lookup(|lookup| lookup.places = vec![Place::Object(2)]);
+    let kept = count().at(Place::Object(2));
     let [own, kept] = trial.run([count(), kept])?;
     trial.shows(own, "1")?;
     trial.shows(kept, "2")
 }
 
 fn cyclic_result(trial: &mut Trial) -> Checked {
-    match optional(trial, call("knot", &[]))?.1 {
+    match trial.optional(call("knot", &[]))?.1 {
         FromWorker::Raised(_) => Ok(()),
         other => unexpected("`raised`", &other),
     }
@@ -218,7 +211,7 @@ fn refusal_raises(trial: &mut Trial) -> Checked {
 }
 
 fn typed_parameters(trial: &mut Trial) -> Checked {
-    let (asking, message) = optional(trial, call("add", &["1", "2"]))?;
+    let (asking, message) = trial.optional(call("add", &["1", "2"]))?;
     let wanted = match message {
         FromWorker::Ask(question) if let Question::Arguments(wanted) = *question.clone() => wanted,
         other => return unexpected("a question about `arguments`", &other),

@@ -42,6 +42,11 @@ pub fn require(holds: bool, otherwise: impl Into<String>) -> Checked {
     if holds { Ok(()) } else { Err(NotPassed::Failed(otherwise.into())) }
 }
 
+pub fn require_text(shown: &str, expected: &str) -> Checked {
+    let (wanted, got) = (start_of(expected), start_of(shown));
+    require(shown == expected, format!("expected the value {wanted:?}, but got {got:?}"))
+}
+
 pub fn unexpected<T>(expected: &str, message: &FromWorker) -> Checked<T> {
     let json = serde_json::to_string(message).unwrap_or_default();
     Err(NotPassed::Failed(format!("expected {expected}, but got {}", start_of(&json))))
@@ -71,6 +76,15 @@ pub fn call(method: &str, arguments: &[&str]) -> Call {
     Call { lookup, arguments: arguments.iter().map(|&text| text.into()).collect(), keep: None }
 }
 
+/// A call with arguments other than text.
+pub fn call_with(method: &str, arguments: Vec<Value>) -> Call {
+    Call { arguments, ..call(method, &[]) }
+}
+
+pub fn count() -> Call {
+    call("count", &[])
+}
+
 pub fn make(class: &str, handle: Handle) -> Call {
     let make = call("", &[]).with_lookup(|lookup| {
         (lookup.places, lookup.names) = (vec![constructor(class)], Arc::default());
@@ -79,15 +93,23 @@ pub fn make(class: &str, handle: Handle) -> Call {
     make.kept_as(handle)
 }
 
-/// Under an import that does not exist, then bare.
 pub fn constructor(class: &str) -> Place {
+    Place::New(classes(class))
+}
+
+/// Under an import that does not exist, then bare.
+pub fn classes(class: &str) -> Arc<[ClassName]> {
     let under = |import: &str| ClassName { import: import.to_owned(), name: class.to_owned() };
-    Place::New([under("no.such"), under("")].into())
+    [under("no.such"), under("")].into()
 }
 
 impl Call {
     pub fn kept_as(self, handle: Handle) -> Call {
         Call { keep: Some(handle), ..self }
+    }
+
+    pub fn at(self, place: Place) -> Call {
+        self.with_lookup(|lookup| lookup.places = vec![place])
     }
 
     pub fn with_lookup(mut self, change: impl FnOnce(&mut Lookup)) -> Call {
@@ -127,12 +149,17 @@ impl Trial {
             printed,
             last_id: 0,
         };
-        let greeted = trial.worker.greet().map_err(NotPassed::from);
-        match (greeted.and_then(|()| rule(&mut trial)), trial.worker.process.end()) {
-            (Err(NotPassed::Failed(reason)), stderr) if !stderr.is_empty() => {
-                Err(NotPassed::Failed(format!("{reason}. Its last stderr:\n{stderr}")))
+        let checked = trial.worker.greet().map(|()| rule(&mut trial));
+        let stderr = trial.worker.process.end();
+        let advice = checked.as_ref().err().map(|it| it.launcher_advice(&launch.command, &stderr));
+        match checked.unwrap_or_else(|failure| Err(failure.into())) {
+            Err(NotPassed::Failed(mut reason)) => {
+                if !stderr.is_empty() {
+                    reason += &format!(". Its last stderr:\n{stderr}");
+                }
+                Err(NotPassed::Failed(reason + advice.unwrap_or_default()))
             }
-            (checked, _) => checked,
+            checked => checked,
         }
     }
 
@@ -144,6 +171,25 @@ impl Trial {
     pub fn make_probe(&mut self) -> Checked {
         let [id] = self.run([make("Probe", PROBE)])?;
         self.returned(id).map(drop)
+    }
+
+    /// Makes the probe, and gives the first message about a call of a method that it may lack.
+    pub fn optional(&mut self, call: Call) -> Checked<(RequestId, FromWorker)> {
+        let absent = NotPassed::NotOffered(format!("Probe has no `{}`", call.lookup.names[0]));
+        self.make_probe()?;
+        let [id] = self.run([call])?;
+        match self.worker.receive()? {
+            FromWorker::Missing(_) => Err(absent),
+            message => Ok((id, message)),
+        }
+    }
+
+    /// The same, for a call that must return. Gives the text that a cell would show.
+    pub fn optional_result(&mut self, call: Call) -> Checked<String> {
+        match self.optional(call)?.1 {
+            FromWorker::Returned(returned) => Ok(value::text(&returned.value).into_owned()),
+            other => unexpected("`returned`", &other),
+        }
     }
 
     pub fn send(&mut self, message: &ToWorker) -> Checked {
@@ -207,9 +253,7 @@ impl Trial {
     /// The reply is a value that a cell would show as `expected`.
     pub fn shows(&mut self, id: RequestId, expected: &str) -> Checked {
         let returned = self.returned(id)?;
-        let shown = value::text(&returned.value);
-        let (wanted, got) = (start_of(expected), start_of(&shown));
-        require(shown == expected, format!("expected the value {wanted:?}, but got {got:?}"))
+        require_text(&value::text(&returned.value), expected)
     }
 
     pub fn raised(&mut self, id: RequestId) -> Checked<Raised> {
@@ -228,7 +272,7 @@ impl Trial {
 
     /// The step `dropped`, the probe's first `count`, has neither run nor been replied to.
     pub fn has_dropped(&mut self, dropped: RequestId) -> Checked {
-        let [id] = self.run([call("count", &[])])?;
+        let [id] = self.run([count()])?;
         match self.worker.receive()? {
             FromWorker::Returned(next) if next.id == id => {
                 require(value::text(&next.value) == "1", "the step after it ran, with no reply")

@@ -11,6 +11,26 @@ sub nap    ($self)           { return sleep 60 }
 sub add    ( $self, $x, $y ) { return $x + $y }
 sub itself ($self)           { return $self }
 
+my $shared;
+
+sub pair   ( $self, $head, $tail )   { return "$head$tail" }
+sub share  ( $self, $text )          { return $shared = $text }
+sub shared ($class)                  { return $shared }
+sub entry  ( $self, $entries, $key ) { return $entries->{$key} }
+sub flood  ( $self, $length )        { return 'x' x $length }
+sub roar   ( $self, $length )        { return $self->fail( 'x' x $length ) }
+sub launch ( $self, $command )       { return system 'sh', '-c', $command }
+
+sub twice ( $self, $number ) {
+    require Math::BigInt;
+    return Math::BigInt->new($number)->bmul(2)->bstr;
+}
+
+sub attach ($self) {
+    $self->{system_under_test} = Probe->new;
+    return;
+}
+
 sub knot ($self) {
     my @knot;
     push @knot, \@knot;

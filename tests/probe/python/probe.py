@@ -1,3 +1,4 @@
+import os
 import time
 
 
@@ -40,3 +41,31 @@ class Probe:
         knot = []
         knot.append(knot)
         return knot
+
+    def pair(self, left, right):
+        return left + right
+
+    def share(self, text):
+        Probe.text = text
+
+    @staticmethod
+    def shared():
+        return Probe.text
+
+    def attach(self):
+        self.sut = Probe()
+
+    def entry(self, entries, key):
+        return entries[key]
+
+    def twice(self, number):
+        return number * 2
+
+    def flood(self, length):
+        return "x" * int(length)
+
+    def roar(self, length):
+        self.fail(self.flood(length))
+
+    def launch(self, command):
+        os.system(command)

@@ -12,8 +12,8 @@ use super::format::FORMAT;
 
 const PRIVATE: u32 = 0o600;
 
-/// The format is named this near the start of a recording.
-const HEAD_BYTES: usize = 256;
+/// The format is named this near the start of a recording, even if a formatter has sorted its keys.
+const HEAD_BYTES: usize = 16 << 10;
 
 pub struct RecordingFile(File);
 

@@ -1,5 +1,6 @@
 //! Recordings: the requests and replies of sessions, as JSON Lines.
 
+mod entries;
 mod file;
 mod format;
 mod reader;

@@ -1,11 +1,11 @@
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::entries::entries;
 use super::format::{FORMAT, RecordedCommand, VERSION};
 use crate::slim::{ListWriter, decode};
 
@@ -34,14 +34,15 @@ pub struct Exchange {
 
 /// The sessions of a recording, in the order that they began.
 pub fn read(path: &Path) -> Result<Vec<RecordedSession>, ReadError> {
-    let unreadable = |cause| ReadError::Unreadable { path: path.into(), cause };
+    let text =
+        fs::read(path).map_err(|cause| ReadError::Unreadable { path: path.into(), cause })?;
     let mut reader = Reader::default();
-    for (line, number) in
-        BufReader::new(File::open(path).map_err(unreadable)?).split(b'\n').zip(1..)
-    {
-        reader
-            .add_line(&line.map_err(unreadable)?, number)
-            .map_err(|fault| ReadError::Damaged { path: path.into(), number, fault })?;
+    for (number, entry) in entries(&text) {
+        entry.and_then(|entry| reader.add(&entry, number)).map_err(|fault| ReadError::Damaged {
+            path: path.into(),
+            number,
+            fault,
+        })?;
     }
     Ok(reader.sessions)
 }
@@ -53,22 +54,17 @@ struct Reader {
 }
 
 impl Reader {
-    fn add_line(&mut self, line: &[u8], number: usize) -> Result<(), String> {
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end();
-        if line.is_empty() {
-            return Ok(());
+    fn add(&mut self, line: &Value, number: usize) -> Result<(), String> {
+        if line.is_array() {
+            return Err("a recording is JSON objects one after another, not an array of them. `jq '.[]'` takes them out.".into());
         }
-        let line: Value = serde_json::from_slice(line).map_err(|error| match error.is_eof() {
-            true => "the line is cut short. Delete it to replay the rest.".to_owned(),
-            false => format!("this is not JSON, from column {}.", error.column()),
-        })?;
         if line["format"] == FORMAT {
-            return self.begin_session(&line);
+            return self.begin_session(line);
         }
         if self.sessions.is_empty() {
             return Err("this is not the header of a recording that --record made.".into());
         }
-        let id = session_id(&line)?;
+        let id = session_id(line)?;
         let position = self.positions.get(id).ok_or(format!("session {id:?} has no header."))?;
         let exchanges = &mut self.sessions[*position].exchanges;
         let awaiting = exchanges.last_mut().filter(|exchange| exchange.reply.is_none());
