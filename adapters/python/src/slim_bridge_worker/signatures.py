@@ -1,89 +1,27 @@
-"""What a callable takes and returns. Python functions are read directly, as `inspect` is slow."""
+"""Reads what a callable takes and returns. For a Python function, without the slow `inspect`."""
 
 from __future__ import annotations
 
+import sys
 from types import FunctionType, MethodType
 
 from slim_bridge import _state
 
-from .hints import EMPTY, annotations_of, resolve
-from .parameter_types import ANY, parameter_type
+from .calls import Method, Parameter
+from .hints import EMPTY, annotations_of, signature_of
+from .limits import MAX_CACHED
+from .namespaces import class_member
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Any
 
-    from .parameter_types import ParameterType
+    # The parameters, `*args` and the return annotation.
+    Declaration = tuple[list[Parameter], Parameter | None, object]
 
-    Parameter = tuple[str, object]
-    # What a step is to call, and how.
-    Found = tuple[Any, "Call | None"]
-
-NOT_FOUND = (None, None)
-VOID = {"void": None}
-MAX_CACHED = 4096
 
 _HAS_VARARGS = 0x04
 _UNCALLABLE_METHODS = ("partialmethod", "singledispatchmethod")
-_signatures: dict[str, int] = {}
-
-
-class Call:
-    """A method, for one number of arguments."""
-
-    __slots__ = ("method", "names", "nothing", "returns_list", "signature", "types")
-
-    def __init__(
-        self,
-        method: str,
-        names: Sequence[str],
-        types: Sequence[ParameterType],
-        returns: object = EMPTY,
-    ) -> None:
-        self.method, self.names, self.types = method, names, types
-        self.signature = 0
-        if any(kind is not ANY for kind in types):
-            key = repr([kind.wire for kind in types])
-            self.signature = _signatures.setdefault(key, len(_signatures) + 1)
-        self.nothing = VOID if returns is None or returns is type(None) else None
-        self.returns_list = getattr(returns, "__origin__", returns) is list
-
-
-class Method(dict[int, "Call | None"]):
-    """Maps a number of arguments to its `Call`, or to None if it does not take that many."""
-
-    def __init__(
-        self,
-        name: str,
-        parameters: Sequence[Parameter] = (),
-        least: int = 0,
-        rest: Parameter | None = None,
-        returns: object = EMPTY,
-        source: Any = None,
-        owner: type | None = None,
-    ) -> None:
-        self.name, self.parameters, self.least, self.rest = name, parameters, least, rest
-        self.returns, self.source, self._owner = returns, source, owner
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __missing__(self, count: int) -> Call | None:
-        call = None
-        if self.least <= count and (self.rest or count <= len(self.parameters)):
-            given = list(self.parameters[:count])
-            names = [name for name, _ in given]
-            types = [parameter_type(self.resolve(annotation)) for _, annotation in given]
-            if self.rest:
-                names += [self.rest[0]] * (count - len(given))
-                types += [parameter_type(self.resolve(self.rest[1]))] * (count - len(given))
-            call = Call(self.name, names, types, self.resolve(self.returns))
-        self[count] = call
-        return call
-
-    def resolve(self, annotation: object) -> object:
-        return resolve(annotation, getattr(self.source, "__globals__", None), self._owner)
 
 
 # Plain methods by their function.
@@ -103,11 +41,13 @@ def is_method(member: object) -> bool:
 def of_member(member: Any, cls: type) -> Method | None:
     """For what a class's namespace holds."""
     if type(member) is FunctionType:
-        if member not in methods:
+        # A generic class's method has other types in each subclass.
+        key = (member, cls) if hasattr(cls, "__orig_bases__") else member
+        if key not in methods:
             if len(methods) > MAX_CACHED:
                 methods.clear()
-            methods[member] = of_function(member, cls, bound=True)
-        return methods[member]
+            methods[key] = of_function(member, cls, bound=True)
+        return methods[key]
     if id(member) in _others:
         return _others[id(member)][1]
     if not is_method(member):
@@ -136,7 +76,9 @@ def of_constructor(cls: Any) -> Method:
     if id(cls) in _others:
         return _others[id(cls)][1]
     written = [part for part in (cls.__init__, cls.__new__) if isinstance(part, FunctionType)]
-    if written and "_member_map_" not in vars(cls):
+    if "pydantic" in sys.modules and (of_model := _of_model(cls)):
+        method = of_model
+    elif written and "_member_map_" not in vars(cls):
         method = of_function(written[0], cls, bound=True)
     elif cls.__init__ is object.__init__ and cls.__new__ is object.__new__:
         method = Method("")
@@ -146,62 +88,128 @@ def of_constructor(cls: Any) -> Method:
     return _remember(cls, method)
 
 
+def _of_model(cls: Any) -> Method | None:
+    """pydantic's constructor declares only `**data`."""
+    from . import pydantic_types
+
+    if not pydantic_types.takes_fields_by_name(cls):
+        return None
+    parameters = [
+        Parameter(key, field.annotation, EMPTY if field.is_required() else None, by_name=True)
+        for key, field in pydantic_types.fields_by_key(cls).items()
+    ]
+    method = Method("", parameters, owner=cls)
+    method.validates = True
+    return method
+
+
 def of_function(function: Any, owner: type, bound: bool) -> Method:
     """If `bound`, the first parameter is `self` or `cls`."""
     name = f"{owner.__name__}.{getattr(function, '__name__', type(function).__name__)}"
-    # A decorator that passes on `*args` takes what the function under it takes.
-    while type(function) is FunctionType and function.__code__.co_flags & _HAS_VARARGS:
-        if "__wrapped__" not in vars(function) or "__signature__" in vars(function):
-            break
+    outermost = function
+    while _passes_on_arguments(function):
         function = vars(function)["__wrapped__"]
+    if hidden := _hidden_by_decorator(function, owner):
+        method = of_function(hidden, owner, bound)
+        method.takes_any_number = True
+        return method
     if type(function) is not FunctionType or {"__signature__", *_PARTIAL} & vars(function).keys():
-        return _inspected(name, function, owner, bound)
-    code, annotations = function.__code__, annotations_of(function)
-    names = code.co_varnames[bound : code.co_argcount]
-    rest = None
-    if code.co_flags & _HAS_VARARGS:
-        rest_name = code.co_varnames[code.co_argcount + code.co_kwonlyargcount]
-        rest = (rest_name, annotations.get(rest_name, EMPTY))
-    return Method(
-        name,
-        [(parameter, annotations.get(parameter, EMPTY)) for parameter in names],
-        max(0, len(names) - len(function.__defaults__ or ())),
-        rest,
-        annotations.get("return", EMPTY),
-        _innermost(function),
-        owner,
-    )
+        parameters, rest, returns = _inspected(function, bound)
+    else:
+        parameters, rest, returns = _read(function, bound)
+    decorations = getattr(outermost, "__dict__", {})
+    if "patchings" in decorations:
+        parameters = _without_mocks(parameters, decorations["patchings"])
+    method = Method(name, parameters, rest, returns, innermost(function), owner)
+    method.validates = "raw_function" in decorations  # As `@validate_call` leaves it.
+    return method
 
 
 _PARTIAL = ("_partialmethod", "__partialmethod__")
 
 
-def _inspected(name: str, function: Any, owner: type, bound: bool) -> Method:
-    import inspect
+def _passes_on_arguments(wrapper: Any) -> bool:
+    """Such a decorator takes what the function under it takes."""
+    if type(wrapper) is FunctionType:
+        if not wrapper.__code__.co_flags & _HAS_VARARGS:
+            return False
+    elif type(wrapper).__name__ != "_lru_cache_wrapper":
+        return False
+    return "__wrapped__" in vars(wrapper) and "__signature__" not in vars(wrapper)
 
+
+def _hidden_by_decorator(wrapper: Any, owner: type) -> FunctionType | None:
+    """The method that a decorator without `functools.wraps` holds in its closure."""
+    wrappers = [wrapper]
+    for outer in wrappers:
+        if type(outer) is not FunctionType or not outer.__code__.co_flags & _HAS_VARARGS:
+            continue
+        for cell in outer.__closure__ or ():
+            try:
+                inner = cell.cell_contents
+            except ValueError:  # The variable has no value yet.
+                continue
+            if type(inner) is FunctionType and inner not in wrappers:
+                if class_member(owner, inner.__name__) is wrapper:
+                    return inner
+                wrappers.append(inner)
+    return None
+
+
+def _read(function: FunctionType, bound: bool) -> Declaration:
+    code, annotations = function.__code__, annotations_of(function)
+    count, names = code.co_argcount, code.co_varnames
+    end = count + code.co_kwonlyargcount
+    defaults = dict(zip(reversed(names[:count]), reversed(function.__defaults__ or ())))
+    defaults.update(function.__kwdefaults__ or {})
+    parameters = [
+        Parameter(name, annotations.get(name, EMPTY), defaults.get(name, EMPTY), position >= count)
+        for position, name in enumerate(names[:end])
+    ]
+    rest = None
+    if code.co_flags & _HAS_VARARGS:
+        rest = Parameter(names[end], annotations.get(names[end], EMPTY))
+    return parameters[min(bound, count) :], rest, annotations.get("return", EMPTY)
+
+
+def _inspected(function: Any, bound: bool) -> Declaration:
     try:
-        signature = inspect.signature(function)
+        signature = signature_of(function)
     except (TypeError, ValueError):
-        return Method(name, rest=("arguments", EMPTY), source=function)
+        return [], Parameter("arguments", EMPTY), EMPTY
 
-    def declared(annotation: object) -> object:
-        return EMPTY if annotation is signature.empty else annotation
+    def declared(part: object) -> object:
+        return EMPTY if part is signature.empty else part
 
-    every = list(signature.parameters.values())
-    positional = [it for it in every if it.kind <= it.POSITIONAL_OR_KEYWORD][bound:]
-    rest = [(it.name, declared(it.annotation)) for it in every if it.kind is it.VAR_POSITIONAL]
-    return Method(
-        name,
-        [(it.name, declared(it.annotation)) for it in positional],
-        sum(it.default is it.empty for it in positional),
-        rest[0] if rest else None,
-        declared(signature.return_annotation),
-        _innermost(function),
-        owner,
-    )
+    parameters, rest = [], None
+    for position, it in enumerate(signature.parameters.values()):
+        by_name = it.kind is it.KEYWORD_ONLY
+        parameter = Parameter(it.name, declared(it.annotation), declared(it.default), by_name)
+        if it.kind is it.VAR_POSITIONAL:
+            rest = parameter
+        elif by_name or (it.kind is not it.VAR_KEYWORD and position >= bound):
+            parameters.append(parameter)
+    return parameters, rest, declared(signature.return_annotation)
 
 
-def _innermost(function: Any) -> Any:
+def _without_mocks(parameters: list[Parameter], patchings: list[Any]) -> list[Parameter]:
+    """`mock.patch` adds its mocks after the positional arguments, and `patch.multiple` by name."""
+    default = sys.modules[type(patchings[0]).__module__].DEFAULT
+    patches = [it for first in patchings for it in (first, *first.additional_patchers)]
+    supplied = [it.attribute_name for it in patches if it.new is default]
+    count = supplied.count(None)
+    parameters = [it for it in parameters if it.name not in supplied]
+    positional = [it for it in parameters if not it.by_name]
+    if not count:
+        return parameters
+    # pytest passes its own arguments by name, so its users put the mocks first.
+    if all("mock" in f"{it.name}{it.annotation}".lower() for it in positional[:count]):
+        return [Parameter(it.name, it.annotation, it.default, True) for it in parameters[count:]]
+    before = [Parameter(it.name, it.annotation) for it in positional[:-count]]
+    return before + parameters[len(positional) :]
+
+
+def innermost(function: Any) -> Any:
     """The function in whose module the annotations were written."""
     for _ in range(100):
         inner = getattr(function, "__dict__", {}).get("__wrapped__")

@@ -1,8 +1,7 @@
 package SlimBridge::Guard;
 
 # Keeps the worker alive and in step, whatever a fixture does to the process.
-use v5.36;
-no warnings 'experimental::builtin';
+use SlimBridge::Prelude qw(refaddr);
 
 use SlimBridge::Output;
 
@@ -22,8 +21,19 @@ our $POSTPONED_INTERRUPT;
 # Why the running call has failed, even if the fixture's own `eval` hid that.
 our $ABANDONED;
 
+# What has failed in the running call without ending it, such as tests.
+our $FAILURES;
+
+# True while fixtures are being destroyed.
+our $IS_CLEANING_UP;
+
+my $HAS_FAILURES = "The call went on after a failure.\n";
+
 # The latest exception (its address or text), then a [file, line, sub] for each of its callers.
 our @LAST_DIE;
+
+# The package that calls fixtures. The frames beyond it are of no interest.
+our $CALLING_PACKAGE = '';
 
 my $is_serving;
 
@@ -33,7 +43,7 @@ sub install () {
     *CORE::GLOBAL::exit = \&_exit_or_abandon;
     $SIG{__DIE__} = \&_note_callers;
     SlimBridge::Output::install();
-    tidy();
+    restore();
     return;
 }
 
@@ -46,8 +56,8 @@ sub finish () {
 }
 
 # Flushes the output, and takes back the signals that a fixture has left without a handler.
-sub tidy () {
-    SlimBridge::Output::flush();
+sub restore () {
+    SlimBridge::Output::flush() if !tied(*STDOUT) || !tied(*STDERR);
     $SIG{USR2} = \&interrupt if !ref $SIG{USR2};
     $SIG{ALRM} = \&_on_alarm if !$SIG{ALRM};
     return;
@@ -66,10 +76,28 @@ sub attempt ($code) {
 
 # The reason why a call did not finish, given what it died with.
 sub error ($exception) {
+    undef $ABANDONED if defined $exception && ( $ABANDONED // '' ) eq $HAS_FAILURES;
     my $error = $ABANDONED // $exception
         // "The fixture used 'last' or 'next' outside a loop. To leave a sub, use 'return'.\n";
     undef $ABANDONED;
     return $error;
+}
+
+# Lets the running call go on, and makes it an exception with that text when it ends.
+sub fail_call ($text) {
+    return if !$IN_FIXTURE || $$ != $PID;
+    $ABANDONED //= $HAS_FAILURES;
+    $FAILURES .= $text;
+    return;
+}
+
+sub has_failed () { return defined $FAILURES }
+
+# Gives the text of those failures, and the call's error unless they are all there is to it.
+sub take_failures ($error) {
+    my $failures = $FAILURES // return ( '', $error );
+    undef $FAILURES;
+    return ( $failures, !ref $error && $error eq $HAS_FAILURES ? '' : $error );
 }
 
 # A forked child that comes back from the fixture ends as if the fixture were the whole program.
@@ -91,8 +119,9 @@ sub interrupt (@) {
     return;
 }
 
-sub _exit_or_abandon : prototype(;$) ( $status = 0 ) {
-    $status //= 0;
+# No signature, since Perl 5.26 and later ones disagree on its place beside a prototype.
+sub _exit_or_abandon : prototype(;$) {
+    my $status = shift // 0;
     CORE::exit $status if $$ != $PID || !$is_serving;
     my $why = "The fixture called exit($status).\n";
     die $why if !$IN_FIXTURE;
@@ -117,11 +146,11 @@ sub _abandon ($why) {
 }
 
 sub _note_callers ( $error, @ ) {
-    @LAST_DIE = builtin::refaddr($error) // $error;
+    @LAST_DIE = refaddr($error) // $error;
     for my $depth ( 0 .. $MAX_FRAMES ) {
         my ( $package, $file, $line, $sub ) = caller $depth or last;
         push @LAST_DIE, [ $file, $line, $sub ];
-        last if $package eq 'SlimBridge::Run';
+        last if $package eq $CALLING_PACKAGE;
     }
     return;
 }

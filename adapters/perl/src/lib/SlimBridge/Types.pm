@@ -6,8 +6,8 @@ package SlimBridge::Types;
 #   encode    a sub that gives the protocol value for such a result
 #   is_text   whether `encode` leaves plain text and undef as they are
 #   is_custom whether a fixture's converter does the work
-use v5.36;
-no warnings 'experimental::builtin';
+#   gather    if such a method is called in list context, a sub that makes one value of the list
+use SlimBridge::Prelude qw(blessed created_as_number created_as_string is_bool);
 
 use SlimBridge::Arguments;
 use SlimBridge::Channel;
@@ -36,8 +36,42 @@ sub named ( $types, $name, $enums = {} ) {
         = $converted
         ? $types->converted($converted)
         : $types->built_in( $base, $enums, map { $types->named( $_, $enums ) } @parts );
-    return $type if !$types->is_slim_list($name);
-    return { %$type, is_text => 0, encode => \&SlimBridge::Results::slim_list };
+    $type = { %$type, is_text => 0, encode => \&SlimBridge::Results::slim_list }
+        if $types->is_slim_list($name);
+    my $gather = $types->gatherer( $base, @parts );
+    return $gather ? { %$type, gather => $gather } : $type;
+}
+
+# A method that is declared to give a list or a map may return its items, or one reference.
+sub gatherer ( $types, $base, $item = 'Object', @ ) {
+    if ( $base eq 'Map' ) {
+        return sub (@items) { @items == 1 ? $items[0] : _hash(@items) };
+    }
+    return if !_is_sequence($base);
+    my $has_lists = _is_sequence( ( _parse($item) )[0] );
+    return sub (@items) {
+        my $lone = @items == 1 ? $items[0] : return \@items;
+        $lone = $lone->to_array if _is_a( $lone, 'Mojo::Collection' );
+        return $lone   if !defined $lone       || $base eq 'Set' && ref $lone eq 'HASH';
+        return \@items if ref $lone ne 'ARRAY' || $has_lists     && grep { defined && !ref } @$lone;
+        return $lone;
+    };
+}
+
+sub _is_sequence ($base) { return $base eq '[]' || $base eq 'Set' || $IS_LIST{$base} }
+
+sub _hash (@items) {
+    die "The result is an odd number of items, so it is no map.\n" if @items % 2;
+    return {@items};
+}
+
+# The type of a result that SlimBridge::ResultType has found to be a `list`, a `hash` or `all` rows.
+sub inferred ( $types, $kind ) {
+    my $gather
+        = $kind eq 'list'
+        ? sub (@items) { @items == 1 && !defined $items[0] ? undef : \@items }
+        : $types->gatherer( $kind eq 'hash'                ? 'Map' : 'List' );
+    return { $types->simple('Object')->%*, gather => $gather };
 }
 
 sub canonical ($name) { return $name =~ s/\bjava[.](?:lang|util|math|time)[.]|\s+//gr }
@@ -69,14 +103,14 @@ sub built_in ( $types, $name, $enums, @parts ) {
 }
 
 sub simple ( $types, $name ) {
-    state %simple = (
+    state $simple = {
         Object => { text_type('any')->%*, fit => sub ($value) {$value} },
         String =>
             { text_type('text')->%*, fit => sub ($value) { _is_text($value) ? "$value" : () } },
         int           => _integer( 'int',     9 ),
         long          => _integer( 'long',    18 ),
         BigInteger    => _integer( 'integer', 18 ),
-        BigDecimal    => text_type('decimal'),
+        BigDecimal    => { text_type('decimal')->%*, is_text => 0, encode => \&_decimal },
         char          => text_type('char'),
         LocalDate     => optional( text_type('date') ),
         LocalTime     => optional( text_type('time') ),
@@ -84,33 +118,35 @@ sub simple ( $types, $name ) {
         void    => { text_type('any')->%*, is_text => 0, encode => sub ($) { +{ void => undef } } },
         boolean => {
             protocol => 'boolean',
-            fit      => sub ($value) { builtin::is_bool($value) ? $value : () },
+            fit      => sub ($value) { is_bool($value) ? $value : () },
             encode   => \&SlimBridge::Results::truth,
         },
         double => {
             protocol => 'double',
             fit      => sub ($value) {
-                builtin::created_as_number($value)
+                created_as_number($value)
                     || _is_text($value) && $value =~ $NUMBER ? 0 + $value : ();
             },
             encode => \&_double,
         },
         Date => optional(
             {   protocol => wrapped( Date => 'date', \&_date ),
-                fit      => sub ($value) { $value isa SlimBridge::Date ? $value : () },
+                fit      => sub ($value) { _is_a( $value, 'SlimBridge::Date' ) ? $value : () },
                 encode   => \&_show_date,
             }
         ),
-    );
-    return $simple{$name};
+    };
+    return $simple->{$name};
 }
 
+sub _is_a ( $value, $class ) { return blessed($value) && $value->isa($class) }
+
 # A number that a symbol holds may have another text in a table, such as `7.0`.
-sub _is_text ($value) { return builtin::created_as_string($value) }
+sub _is_text ($value) { return created_as_string($value) }
 
 # Perl prints the double 3.0 as `3`, but it must not fit an integer parameter.
 sub _travels_as_integer ($value) {
-    return builtin::created_as_number($value)
+    return created_as_number($value)
         && ord $SlimBridge::Channel::PACKER->pack($value) != $MESSAGEPACK_DOUBLE;
 }
 
@@ -147,11 +183,11 @@ sub _integer ( $protocol, $digits ) {
         },
         encode => sub ($value) {
             return int $value
-                if builtin::created_as_number($value) && abs $value < 1e15 && $value == int $value;
-            return 0 + $value          if builtin::is_bool($value);
+                if created_as_number($value) && abs $value < 1e15 && $value == int $value;
+            return 0 + $value          if is_bool($value);
             return _as_integer($value) if !ref $value;
             return _as_integer($value)
-                if $value isa Math::BigInt && !SlimBridge::Results::converter_for($value);
+                if _is_a( $value, 'Math::BigInt' ) && !SlimBridge::Results::converter_for($value);
             return SlimBridge::Results::encode_by_own_type($value);
         },
     };
@@ -161,14 +197,21 @@ sub _integer ( $protocol, $digits ) {
 sub _as_integer ($scalar) {
     my $text = '' . ( $scalar // return $scalar );
     $text = sprintf '%.0f', $scalar    # Perl prints a large float as `1e+15`.
-        if index( $text, 'e+' ) > 0 && builtin::created_as_number($scalar);
+        if index( $text, 'e+' ) > 0 && created_as_number($scalar);
     return $text if $text !~ /\A(?:0|-?[1-9][0-9]*)\z/;
     return length $text <= 18 ? 0 + $text : { integer => $text };
 }
 
+# The front end shows `1e-07` in plain digits, and sorts a set of decimals by size.
+sub _decimal ($value) {
+    my $encoded = SlimBridge::Results::encode_by_own_type($value);
+    my $text    = ref $encoded eq 'HASH' ? $encoded->{opaque} : $encoded;
+    return ( $text // '' ) =~ $NUMBER ? { decimal => $text } : $encoded;
+}
+
 # Arithmetic would make a whole number an integer, which is shown without its `.0`.
 sub _double ($value) {
-    my $is_number = builtin::created_as_number($value) || defined $value && "$value" =~ $NUMBER;
+    my $is_number = created_as_number($value) || defined $value && "$value" =~ $NUMBER;
     return SlimBridge::Results::encode_by_own_type($value) if !$is_number;
     return unpack 'd', pack 'd', ref $value ? "$value" : $value;
 }
@@ -177,7 +220,7 @@ sub _date ($iso) { return SlimBridge::Modules::load('SlimBridge::Date')->from_ym
 
 # DateTime and Time::Piece have `ymd` too.
 sub _show_date ($value) {
-    my $iso = builtin::blessed($value) && $value->can('ymd') ? $value->ymd : "$value";
+    my $iso = blessed($value) && $value->can('ymd') ? $value->ymd : "$value";
     return $iso =~ /\A\d{4}-\d\d-\d\d\z/a ? { date => _date($iso)->ymd } : $iso;
 }
 
@@ -239,7 +282,7 @@ sub sequence ( $types, $kind, $item ) {
 sub _distinct (@items) {
     my %seen;
     return grep {
-        my $key = ref eq 'HASH' && $_->{integer} || $_;
+        my $key = ref eq 'HASH' ? $_->{integer} // $_->{decimal} // $_ : $_;
         ref $key || !$seen{ $key // 'null' }++;
     } @items;
 }
@@ -268,8 +311,7 @@ sub _map ( $key, $item ) {
 }
 
 sub _all_fit ( $type, @values ) {
-    return !
-        grep { defined && !( () = $type->{fit}->( builtin::created_as_number($_) ? "$_" : $_ ) ) }
+    return !grep { defined && !( () = $type->{fit}->( created_as_number($_) ? "$_" : $_ ) ) }
         @values;
 }
 

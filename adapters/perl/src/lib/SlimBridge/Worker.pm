@@ -1,7 +1,7 @@
 package SlimBridge::Worker;
 
 # Greets the front end and serves its messages until there are no more.
-use v5.36;
+use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
 use SlimBridge::Classes;
@@ -16,6 +16,7 @@ sub main ( $rules, @paths ) {
     SlimBridge::Channel::open_descriptors();
     SlimBridge::Classes::add_paths(@paths);
     SlimBridge::Guard::install();
+    $SIG{__WARN__} //= \&_on_warning if $rules->{knows_idioms};
     $SlimBridge::Session::RULES = $rules;
     $SlimBridge::Session::SERVE = \&_serve;
 
@@ -34,6 +35,12 @@ sub main ( $rules, @paths ) {
     SlimBridge::Guard::finish();
     SlimBridge::Session::release( [ keys %SlimBridge::Session::OBJECTS ] );
     return;
+}
+
+sub _on_warning ( $warning, @ ) {
+    warn $warning;
+    return if ref $warning || $warning !~ /\A(?:Argument "|\t\(in cleanup\))/;
+    return SlimBridge::Modules::load('SlimBridge::Warnings')->judge( $warning, (caller)[1] );
 }
 
 sub _serve ( $name, $content ) {
