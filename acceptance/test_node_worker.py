@@ -1,3 +1,6 @@
+import re
+import sys
+
 import pytest
 from support.commands import slim_bridge
 from support.slim import VOID, Server, message
@@ -42,12 +45,28 @@ FIXTURES = {
           failLong(length) { throw new Error("x".repeat(length)); }
           nested(depth) { return depth > 0 ? [this.nested(depth - 1)] : "x"; }
           nestedMaps(depth) { return depth > 0 ? { a: this.nestedMaps(depth - 1) } : "x"; }
+          forgets() { Promise.reject(new Error("forgotten")); return "done"; }
+          leavesTimer() { setTimeout(() => { throw new Error("left behind"); }, 1); }
+          async waits() { return new Promise((done) => setTimeout(done, 50, "waited")); }
+          failsInTimer() { return new Promise(() => setTimeout(() => this.throwsText(), 1)); }
+          floods(python) {
+            const unblock = "import os; os.set_blocking(1, False); os.set_blocking(2, False)";
+            execFileSync(python, ["-c", `${unblock}; os.set_blocking(4, False)`], {
+              stdio: [0, 1, 2, "ignore", 4],
+            });
+            process.stdout.write("@".repeat(1e6));
+            console.error("%%".repeat(1e6), "");
+            return "x".repeat(1e6);
+          }
+          floodsAndExits() { console.log("@".repeat(1e6)); process.exit(3); }
           inherits(descriptor) {
             const test = `if [ -e /dev/fd/${descriptor} ]; then printf yes; else printf no; fi`;
             return String(execFileSync("sh", ["-c", test]));
           }
         }
     """,
+    "Modern.mjs": "export class Modern {}",
+    "Classic.cjs": "module.exports = class Classic {};",
     "Broken.js": "export class Broken {",
     "Needy.js": 'import "./absent.js"; export class Needy {}',
     "old/package.json": '{"type": "commonjs"}',
@@ -64,6 +83,7 @@ def test_it_passes_the_conformance_kit():
     check = slim_bridge("check-worker", worker_command(WORKER / "fixtures"))
     assert check.returncode == 0, check.stdout + check.stderr
     assert check.stdout.endswith(" passed, 0 failed\n")
+    assert re.findall("Probe has no `(.*)`", check.stdout) == ["add"]
 
 
 @pytest.fixture
@@ -78,6 +98,15 @@ def test_its_page_passes_under_fitnesse(wiki, transport):
     run = wiki.run(PAGE, transport=transport)
     assert run.counts == {PAGE: Counts(right=11)}, run.log
     assert run.exit_code == 0
+
+
+def test_each_path_line_is_searched(wiki):
+    (wiki.folder / "more fixtures").mkdir()
+    (wiki.folder / "more fixtures/Extra.mjs").write_text("export class Extra { answer = 42; }")
+    with wiki.path(PAGE).open("a") as page:
+        page.write("\n!path more fixtures\n!path absent\n\n|Extra|\n|answer?|\n|42|\n")
+    run = wiki.run(PAGE)
+    assert run.counts == {PAGE: Counts(right=12)}, run.log
 
 
 def test_a_wrong_expectation_turns_the_page_red(wiki):
@@ -127,6 +156,7 @@ def test_results(slim, call, expected):
     [
         (["rejects"], "too late"),
         (["throwsText"], "just text"),
+        (["failsInTimer"], "just text"),
         (["cyclic"], "cyclic"),
         (["nested", "129"], "128 deep"),
         (["nestedMaps", "129"], "128 deep"),
@@ -142,6 +172,29 @@ def test_results(slim, call, expected):
 def test_an_error_names_its_cause_and_the_worker_lives_on(slim, call, cause):
     assert cause in message(slim.call("it", *call))
     assert slim.call("it", "inherited") == "first"
+
+
+@pytest.mark.parametrize(("method", "cause"), [("forgets", "forgotten"), ("leavesTimer", "behind")])
+def test_a_failure_that_no_call_waits_for_is_logged_and_blames_none(slim, method, cause):
+    first, second = slim.batch(["call", "it", method], ["call", "it", "waits"])
+    assert (first in ("done", VOID), second) == (True, "waited")
+    assert cause in slim.log
+
+
+def test_nothing_is_lost_on_pipes_that_a_child_made_non_blocking(slim):
+    assert slim.call("it", "floods", sys.executable) == "x" * 10**6
+    assert (slim.log.count("@"), slim.log.count("%")) == (10**6, 10**6)
+
+
+def test_output_before_an_exit_is_whole(slim):
+    assert "status 3" in message(slim.call("it", "floodsAndExits"))
+    assert slim.log.count("@") == 10**6
+
+
+def test_npx_is_explained(tmp_path):
+    worker = command("npx", "--offline", "--call", worker_command(WORKER / "fixtures"))
+    with Server([BINARY, "--worker", worker], cwd=tmp_path) as server:
+        assert "a launcher such as npx or sudo drops" in message(server.make("it", "Probe"))
 
 
 def test_maps_may_nest_to_the_limit(slim):
@@ -178,8 +231,8 @@ def test_a_symbol_inside_text_shows_its_object(slim):
     assert slim.call("it", "later", "in $kept") == "in [a, b]"
 
 
-@pytest.mark.parametrize("name", ["old.Whole", "old.parts.Part"])
-def test_commonjs_modules_load(slim, name):
+@pytest.mark.parametrize("name", ["old.Whole", "old.parts.Part", "Modern", "Classic"])
+def test_modules_of_every_kind_load(slim, name):
     assert slim.make("other", name) == "OK"
 
 

@@ -1,13 +1,37 @@
 // Serves JavaScript fixtures to slim-bridge, as docs/worker-protocol.md describes.
-import { existsSync, writeFileSync } from "node:fs";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { existsSync, writeSync } from "node:fs";
 import { Socket } from "node:net";
-import { resolve } from "node:path";
+import { delimiter, resolve } from "node:path";
+import { Writable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
+import { isatty } from "node:tty";
 import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 
 const MAX_BYTES = Number(process.env.SLIM_BRIDGE_MAX_MESSAGE_BYTES);
 const MAX_DEPTH = 128;
 const STOPS = /StopTest|StopSuite|IgnoreScriptTest|IgnoreAllTests/;
+const EXTENSIONS = ["js", "mjs", "cjs"];
+
+// A child may make a shared pipe non-blocking at any time. It then takes only what fits.
+function writeAll(fd, bytes) {
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(fd, bytes, written);
+    } catch (error) {
+      if (error.code !== "EAGAIN" && error.code !== "EINTR") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1); // Sleeps for 1 ms.
+    }
+  }
+}
+
+// Node.js queues what it prints to a pipe, which would come after the reply or be lost in an exit.
+for (const [name, fd] of Object.entries({ stdout: 1, stderr: 2 })) {
+  if (isatty(fd)) continue;
+  const write = (bytes, _, done) => done(writeAll(fd, bytes));
+  Object.defineProperty(process, name, { value: Object.assign(new Writable({ write }), { fd }) });
+}
 
 function quit(message) {
   console.error(message);
@@ -17,13 +41,17 @@ function quit(message) {
 const msgpack = await import("@msgpack/msgpack").catch((error) =>
   quit(`${error.message}\nRun "npm ci" in the folder of worker.js.`),
 );
-const folders = process.argv.slice(2).map((folder) => resolve(folder));
-if (!MAX_BYTES || folders.length === 0) {
+// FitNesse joins a page's !path lines with colons, and may add entries that are meant for Java.
+const paths = process.argv.slice(2).flatMap((list) => list.split(delimiter));
+if (!MAX_BYTES || paths.length === 0) {
   quit('Usage: slim-bridge --worker "node worker.js FOLDER..."');
 }
-for (const folder of folders) {
-  if (!existsSync(folder)) quit(`There is no fixture folder ${folder}.`);
+const wanted = paths.filter((path) => path && !path.endsWith(".jar")).map((path) => resolve(path));
+const folders = wanted.filter((folder) => existsSync(folder));
+for (const folder of wanted) {
+  if (!folders.includes(folder)) console.error(`There is no fixture folder ${folder}.`);
 }
+if (folders.length === 0) quit("Give worker.js a folder of fixtures, or add a !path that names one.");
 
 // Reading without blocking lets a fixture's timers and servers run between steps.
 const input = new Socket({ fd: 3, writable: false });
@@ -37,18 +65,15 @@ async function read(length) {
   return bytes;
 }
 
-async function send(message) {
+function send(message) {
   // toWire limits the depth, and counts it as the protocol does.
   const body = msgpack.encode(message, { maxDepth: Infinity });
   if (body.length > MAX_BYTES) {
     throw new RangeError(`The result takes ${body.length} bytes; the limit is ${MAX_BYTES}.`);
   }
-  for (const stream of [process.stdout, process.stderr]) {
-    if (stream.writableLength) await new Promise((done) => stream.write("", done));
-  }
   const frame = Buffer.concat([Buffer.alloc(4), body]);
   frame.writeUInt32BE(body.length);
-  writeFileSync(4, frame);
+  writeAll(4, frame);
 }
 
 function fromWire(value) {
@@ -96,8 +121,9 @@ async function findClass(classes) {
 }
 
 async function load(folder, parts) {
-  const file = resolve(folder, `${parts.join("/")}.js`);
-  if (!existsSync(file)) return undefined;
+  const files = EXTENSIONS.map((extension) => resolve(folder, `${parts.join("/")}.${extension}`));
+  const file = files.find((file) => existsSync(file));
+  if (!file) return undefined;
   return import(pathToFileURL(file)).catch((cause) => {
     throw new Error(`Could not load ${file}: ${cause}`, { cause });
   });
@@ -162,6 +188,28 @@ async function findCall(places, names, count) {
   }
 }
 
+// Tells a timer or callback which call started it.
+const starter = new AsyncLocalStorage();
+
+// Gives the call's result, or the exception that one of its callbacks throws meanwhile.
+async function attempt(call) {
+  const step = {};
+  try {
+    return await new Promise((done, fail) => {
+      step.fail = fail;
+      starter.run(step, async () => call()).then(done, fail);
+    });
+  } finally {
+    step.fail = undefined;
+    // Node.js reports a rejection that nothing awaits only now, and the log is due before the reply.
+    await setImmediate();
+  }
+}
+
+function logStray(error) {
+  console.error(`A fixture failed in work that no call waited for: ${inspect(error)}`);
+}
+
 async function run({ release, lookups, steps }) {
   for (const handle of release) handles.delete(handle);
   for (const [id, lookup, given, , keep] of steps) {
@@ -170,18 +218,18 @@ async function run({ release, lookups, steps }) {
     try {
       const call = await findCall(places, names, given.length);
       if (!call) {
-        await send({ missing: id });
+        send({ missing: id });
         if (required) return;
         continue;
       }
       asked = signature !== 0;
       const args = asked ? await askForArguments(names[0] ?? "constructor", given) : given;
-      const result = await call(fromWire(args));
+      const result = await attempt(() => call(fromWire(args)));
       if (keep !== null) handles.set(keep, result);
-      await send({ returned: [id, ...valueAndClass(result, purpose, keep)] });
+      send({ returned: [id, ...valueAndClass(result, purpose, keep)] });
     } catch (error) {
       const raised = report(id, error);
-      await send({ raised });
+      send({ raised });
       if (raised.stop || keep !== null) return;
     }
     if (asked) return;
@@ -199,7 +247,7 @@ function valueAndClass(result, purpose, keep) {
 
 async function askForArguments(method, given) {
   const parameters = given.map((_, index) => [`argument ${index + 1}`, "any"]);
-  await send({ ask: { arguments: { signature: 0, method, parameters, unfit: [] } } });
+  send({ ask: { arguments: { signature: 0, method, parameters, unfit: [] } } });
   const response = await serve();
   if ("refusal" in response) throw new Error(response.refusal);
   return response.answer;
@@ -245,13 +293,15 @@ async function serve() {
     }
     const { id, handle } = message.show ?? message.describe;
     try {
-      if (message.show) await send({ returned: [id, toWire(handles.get(handle)), null] });
-      else await send(await describe(message.describe));
+      if (message.show) send({ returned: [id, toWire(handles.get(handle)), null] });
+      else send(await describe(message.describe));
     } catch (error) {
-      await send({ raised: report(id, error) });
+      send({ raised: report(id, error) });
     }
   }
 }
 
-await send({ hello: { protocol: 1, language: "JavaScript" } });
-await serve();
+send({ hello: { protocol: 1, language: "JavaScript" } });
+process.on("unhandledRejection", logStray);
+process.on("uncaughtException", (error) => (starter.getStore()?.fail ?? logStray)(error));
+await serve().catch(quit);

@@ -1,9 +1,12 @@
 """JavaScript between backticks, in the arguments of real calls."""
 
-from pathlib import Path
+import shutil
 
+import psutil
 import pytest
-from support.slim import message
+from support.commands import slim_bridge
+from support.processes import eventually, is_running
+from support.slim import BINARY, Server, message
 from support.workers import SERVING
 
 PYTHON = """
@@ -171,13 +174,73 @@ def test_there_is_no_way_to_files_or_the_network(shop, tmp_path):
     assert shop.call("p", "calls") == "1"
 
 
-def test_the_engine_starts_on_first_use(shop):
-    def threads():
-        return [name.read_text() for name in Path(f"/proc/{shop.process.pid}").glob("task/*/comm")]
+def engines(server):
+    children = psutil.Process(server.process.pid).children()
+    return [child for child in children if child.cmdline()[1:] == ["expression_engine"]]
 
-    assert "expressions\n" not in threads()
+
+def evaluate(server, source):
+    results = server.batch(["make", "p", "kit.Box"], ["call", "p", "echo", f"$`{source}`"])
+    return results[1]
+
+
+def test_one_engine_starts_on_first_use_and_ends_with_the_session(shop):
+    assert engines(shop) == []
     assert shop.call("p", "echo", "$`1`") == "1"
-    assert "expressions\n" in threads()
+    (engine,) = engines(shop)
+    assert shop.call("p", "echo", "$`throw null`").endswith("; it threw null")
+    assert engines(shop) == [engine]
+    assert shop.bye() == 0 and eventually(lambda: not is_running(engine.pid))
+
+
+@pytest.mark.parametrize("source", ["[].reverse.call({length:2**53-1})", "for (;;) 3n**600000n"])
+def test_work_that_no_interrupt_reaches_ends_with_its_time(source, bridge):
+    daemon = bridge(*SERVING["python"], "-d", transport="tcp")
+    assert evaluate(daemon, "1") == "1"
+    (engine,) = engines(daemon)
+    assert "it ran for more than 2 seconds" in message(evaluate(daemon, source))
+    assert not is_running(engine.pid)
+    assert evaluate(daemon, "2") == "2"
+    (engine,) = engines(daemon)
+    daemon.disconnect()
+    assert eventually(lambda: not is_running(engine.pid))
+
+
+def test_a_busy_engine_dies_with_the_server(box):
+    assert evaluate(box, "1") == "1"
+    (engine,) = engines(box)
+    box.send(["call", "p", "echo", "$`[].reverse.call({length:2**53-1})`"])
+    assert eventually(lambda: engine.status() == psutil.STATUS_RUNNING)
+    box.process.kill()
+    assert eventually(lambda: not is_running(engine.pid))
+
+
+def test_an_engine_that_is_killed_fails_no_cell_but_its_own(box):
+    assert evaluate(box, "1") == "1"
+    (idle,) = engines(box)
+    idle.kill()
+    assert eventually(lambda: not is_running(idle.pid))
+    assert evaluate(box, "2") == "2"
+    (busy,) = engines(box)
+    spent = busy.cpu_times().user
+    box.send(["call", "p", "echo", "$`for (;;);`"], ["call", "p", "echo", "$`3`"])
+    assert eventually(lambda: busy.cpu_times().user > spent + 0.03)
+    busy.terminate()
+    failed, later = box.receive()
+    assert "engine failed: it was killed by SIGTERM" in message(failed) and later == "3"
+
+
+def test_a_server_whose_file_has_been_removed_still_evaluates(tmp_path):
+    binary = tmp_path / "slim-bridge"
+    shutil.copy(BINARY, binary)
+    with Server([binary, *SERVING["python"]]) as server:
+        binary.unlink()
+        assert evaluate(server, "1 + 1") == "2"
+
+
+def test_the_engines_command_typed_by_hand_is_refused():
+    result = slim_bridge("expression_engine")
+    assert result.returncode == 1 and "only slim-bridge itself" in result.stderr
 
 
 def test_a_fixture_that_handles_symbols_gets_an_expressions_own_arguments(shop):

@@ -150,16 +150,15 @@ def test_it_keeps_out_of_another_users_file_and_link(name, cause, as_another_use
 
 
 def test_a_request_that_cannot_be_recorded_does_not_run(folder, recording):
-    def fill_the_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
     command = [BINARY, "--python", folder(COUNTER), "--record", recording]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, preexec_fn=fill_the_disk, **pipes) as process:
+    with subprocess.Popen(command, preexec_fn=limit_files, **pipes) as process:
         client = Client(process.stdout, process.stdin).greeted()
         client.make("c", "Counter")
         for value in ["x" * (2 << 20), "small"]:
             refusal = client.call("c", "echo", value)
-            assert "ABORT_SLIM_SUITE" in refusal and "cannot record" in message(refusal)
+            assert "ABORT_SLIM_SUITE" in refusal and "ulimit -f" in message(refusal)
     assert len(lines(recording)) == 3

@@ -211,6 +211,53 @@ def test_damage_is_named_by_its_line_before_anything_runs(old, new, line, cause,
     assert f"{recording}, line {line}: " in result.stderr and cause in result.stderr
 
 
+def pretty_print(recording, **options):
+    entries = map(json.loads, recording.read_text().splitlines())
+    recording.write_text("".join(json.dumps(entry, **options) + "\n" for entry in entries))
+
+
+@pytest.mark.parametrize("indent", [0, 2, "\t"])
+def test_a_pretty_printed_recording_is_read_and_added_to(indent, record):
+    recording = record("return 3", flags=["--python", "absent/" * 50])
+    pretty_print(recording, indent=indent, sort_keys=True)
+    request_line = recording.read_text().splitlines().index("{", 1) + 1
+    record("return 4")
+    shown = slim_bridge("replay", recording).stdout
+    assert f"line {request_line}: call c total" in shown
+    assert shown.endswith("4 results replayed, 1 different.\n")
+
+
+def test_damage_to_a_pretty_printed_recording_has_its_true_cause(record):
+    recording = record("return 3")
+    entries = [json.loads(line) for line in recording.read_text().splitlines()]
+    pretty_print(recording, indent=2)
+    whole = recording.read_text()
+
+    def line_of(text):
+        return whole[: whole.rindex(text)].count("\n") + 1
+
+    for damaged, cause in [
+        (whole.replace('"OK"', "OK"), f"line {line_of('OK')}: this is not JSON"),
+        (whole[:-9], f"line {line_of('{')}: the file ends inside the entry"),
+        (json.dumps(entries, indent=2), "line 1: a recording is JSON objects one after another"),
+    ]:
+        recording.write_text(damaged)
+        assert cause in slim_bridge("replay", recording).stderr
+
+
+def test_a_line_cut_short_is_named_though_others_follow_it(record):
+    recording = record("return 3")
+    header, request, reply = recording.read_text().splitlines()
+    for kept in (1, request.index("["), len(request) - 4):
+        recording.write_text("\n".join([header, request[:kept], reply, reply]))
+        assert "line 2: the line is cut short" in slim_bridge("replay", recording).stderr
+
+
+def test_no_flag_turns_a_server_into_a_replay():
+    result = slim_bridge("--replaying", "1")
+    assert result.returncode == 1 and "unexpected argument '--replaying'" in result.stderr
+
+
 def test_an_empty_recording_is_no_pass(tmp_path):
     (tmp_path / "empty").touch()
     result = slim_bridge("replay", tmp_path / "empty")
@@ -248,6 +295,14 @@ def test_quitting_pdb_ends_the_replay(record, folder):
         terminal.type("quit\ny\n")
         terminal.expect("Stopped at line 2")
         assert terminal.status() == 1
+
+
+def test_a_fixtures_own_do_quit_is_not_the_debuggers(record):
+    body = "self.do_quit()\n  def do_quit(self):\n    raise ValueError('unsaved work')"
+    recording = record(body, [MAKE, TOTAL, TOTAL], [TOTAL])
+    with Terminal("replay", recording) as terminal:
+        terminal.expect("4 results replayed, 0 different.")
+        assert terminal.status() == 0
 
 
 def test_perls_debugger_has_the_terminal_and_ctrl_c(record, folder):

@@ -1,6 +1,9 @@
 """The adapters that the binary unpacks are private to the user."""
 
+import resource
+
 import pytest
+from support.commands import slim_bridge
 from support.workers import SERVING
 
 
@@ -43,3 +46,15 @@ def test_a_cache_that_others_can_write_to_is_not_used(serve, family, cache):
         }
         end(server)
         assert family.is_gone_within(3)
+
+
+@pytest.mark.parametrize("command", [[], ["inspect"]])
+def test_a_limit_on_files_is_named_and_leaves_nothing(command, family, cache):
+    result = slim_bridge(
+        *command,
+        *SERVING["python"],
+        env={**family.environment, "XDG_CACHE_HOME": str(cache)},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2048, 2048)),
+    )
+    assert result.returncode == 1 and "ulimit -f" in result.stderr
+    assert not list(cache.glob("*/*")) and family.is_gone_within(3)

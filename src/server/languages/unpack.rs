@@ -28,7 +28,12 @@ struct Sources;
 pub fn folder_of(key: &str) -> io::Result<PathBuf> {
     let adapter = Embedded::new(key);
     adapter.unpack_to_cache().or_else(|_| {
-        let copy = adapter.write_copy(&env::temp_dir())?;
+        let copy = adapter.write_copy(&env::temp_dir()).map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => {
+                io::Error::other("its files are larger than `ulimit -f` allows, so raise that")
+            }
+            _ => error,
+        })?;
         let folder = copy.path().to_owned();
         temporary::keep_until_exit(copy);
         Ok(folder)

@@ -12,15 +12,20 @@ use crate::slim::{Item, ListWriter, decode};
 const MAX_ARRAY_DEPTH: usize = 32;
 
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("cannot record to {path}: {cause}. Give --record another file.")]
+#[error("cannot record to {path}: {cause}. {remedy}")]
 pub struct WriteError {
     path: PathBuf,
     cause: String,
+    remedy: &'static str,
 }
 
 impl WriteError {
     fn new(path: &Path, cause: io::Error) -> Self {
-        WriteError { path: path.into(), cause: cause.to_string() }
+        let remedy = match cause.kind() {
+            io::ErrorKind::FileTooLarge => "Delete the file, or raise `ulimit -f`.",
+            _ => "Give --record another file.",
+        };
+        WriteError { path: path.into(), cause: cause.to_string(), remedy }
     }
 }
 
