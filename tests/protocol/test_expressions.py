@@ -184,6 +184,12 @@ def evaluate(server, source):
     return results[1]
 
 
+def keep_busy(server, engine, *sources):
+    spent = engine.cpu_times().user
+    server.send(*(["call", "p", "echo", f"$`{source}`"] for source in sources))
+    assert eventually(lambda: engine.cpu_times().user > spent + 0.03)
+
+
 def test_one_engine_starts_on_first_use_and_ends_with_the_session(shop):
     assert engines(shop) == []
     assert shop.call("p", "echo", "$`1`") == "1"
@@ -209,8 +215,7 @@ def test_work_that_no_interrupt_reaches_ends_with_its_time(source, bridge):
 def test_a_busy_engine_dies_with_the_server(box):
     assert evaluate(box, "1") == "1"
     (engine,) = engines(box)
-    box.send(["call", "p", "echo", "$`[].reverse.call({length:2**53-1})`"])
-    assert eventually(lambda: engine.status() == psutil.STATUS_RUNNING)
+    keep_busy(box, engine, "[].reverse.call({length:2**53-1})")
     box.process.kill()
     assert eventually(lambda: not is_running(engine.pid))
 
@@ -222,9 +227,7 @@ def test_an_engine_that_is_killed_fails_no_cell_but_its_own(box):
     assert eventually(lambda: not is_running(idle.pid))
     assert evaluate(box, "2") == "2"
     (busy,) = engines(box)
-    spent = busy.cpu_times().user
-    box.send(["call", "p", "echo", "$`for (;;);`"], ["call", "p", "echo", "$`3`"])
-    assert eventually(lambda: busy.cpu_times().user > spent + 0.03)
+    keep_busy(box, busy, "for (;;);", "3")
     busy.terminate()
     failed, later = box.receive()
     assert "engine failed: it was killed by SIGTERM" in message(failed) and later == "3"

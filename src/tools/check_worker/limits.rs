@@ -2,7 +2,7 @@
 
 use bridge_protocol::{BELL_FD, FromWorker, REPLY_FD, REQUEST_FD};
 
-use super::trial::{Checked, Trial, call, count, require, unexpected};
+use super::trial::{Checked, PATIENCE, Trial, call, count, require, unexpected};
 use crate::server::worker::DEFAULT_MESSAGE_BYTES;
 
 pub fn large_result(trial: &mut Trial) -> Checked {
@@ -15,6 +15,8 @@ pub fn large_exception(trial: &mut Trial) -> Checked {
 
 /// Text as long as the limit leaves no room for the message around it.
 fn raises_at_the_limit(trial: &mut Trial, method: &str) -> Checked {
+    // A shell takes its time over so much text.
+    trial.allow_more_time(5 * PATIENCE);
     match trial.optional(call(method, &[&DEFAULT_MESSAGE_BYTES.to_string()]))?.1 {
         FromWorker::Raised(_) => {}
         other => return unexpected("`raised`", &other),

@@ -1,5 +1,6 @@
 //! A fresh worker for one rule, and the words in which rules are written.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -32,7 +33,7 @@ pub type Checked<T = ()> = Result<T, NotPassed>;
 impl From<Failure> for NotPassed {
     fn from(failure: Failure) -> Self {
         NotPassed::Failed(match failure {
-            Failure::ClientGone => format!("no reply came within {} s", PATIENCE.as_secs()),
+            Failure::ClientGone => "no reply came in time".into(),
             _ => format!("the worker {failure}"),
         })
     }
@@ -133,21 +134,24 @@ pub struct Trial {
     pub worker: Worker,
     printed: Arc<Printed>,
     last_id: RequestId,
+    deadline: Rc<Cell<Instant>>,
 }
 
 impl Trial {
     /// Runs the rule on a fresh worker.
     pub fn check(launch: &Launch, rule: fn(&mut Trial) -> Checked) -> Checked {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Rc::new(Cell::new(Instant::now() + PATIENCE));
+        let watched = deadline.clone();
         let printed = Arc::new(Printed::default());
         let host = Host {
             log: printed.clone(),
-            client_is_gone: Rc::new(move || Instant::now() > deadline),
+            client_is_gone: Rc::new(move || Instant::now() > watched.get()),
         };
         let mut trial = Trial {
             worker: Worker::spawn(launch, &Options::default(), &host)?,
             printed,
             last_id: 0,
+            deadline,
         };
         let checked = trial.worker.greet().map(|()| rule(&mut trial));
         let stderr = trial.worker.process.end();
@@ -161,6 +165,10 @@ impl Trial {
             }
             checked => checked,
         }
+    }
+
+    pub fn allow_more_time(&self, more: Duration) {
+        self.deadline.set(self.deadline.get() + more);
     }
 
     pub fn needs_feature(&self, feature: &str) -> Checked {

@@ -8,6 +8,11 @@ stop() { slim_stop_test; }
 say() { printf '%s\n' "$1"; }
 query() { slim_row name tea; }
 nap() { sleep 60; }
-flood() { slim_return "$(head -c "$1" /dev/zero | tr '\0' x)"; }
-roar() { slim_fail "$(head -c "$1" /dev/zero | tr '\0' x)"; }
 launch() { sh -c "$1"; }
+flood() { head -c "$1" /dev/zero | tr '\0' x; }
+
+roar() {
+    # Bash copies bytes far faster than characters.
+    local LC_ALL=C
+    slim_fail "$(flood "$1")"
+}
