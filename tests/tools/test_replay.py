@@ -322,7 +322,8 @@ def test_perls_debugger_has_the_terminal_and_ctrl_c(record, folder):
 
 
 ENDLESS = {
-    "--python": "print('waiting', os.getpid(), 'ends'); time.sleep(300)",
+    # Python handles a signal that comes just before a sleep only after it.
+    "--python": "print('waiting', os.getpid(), 'ends')\n    while True: time.sleep(0.1)",
     "--perl": 'print "waiting $$ ends\\n"; sleep 300',
     "--shell": 'echo "waiting $$ ends"; while :; do sleep 0.1; done',
 }

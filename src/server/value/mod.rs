@@ -1,6 +1,6 @@
 //! Values and their converters: the text of a cell to an argument, and a result to text.
 //!
-//! Nothing here does I/O or knows of SLiM's instructions, symbols or workers.
+//! Nothing here knows of SLiM's instructions, symbols or workers, and only expressions do I/O.
 
 mod calendar;
 mod converter;
