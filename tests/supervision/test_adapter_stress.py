@@ -1,6 +1,5 @@
 """Python and Perl fixtures that share their process with timers, children and careless code."""
 
-import itertools
 import os
 import signal
 from pathlib import Path
@@ -201,7 +200,7 @@ def test_a_handler_that_raises_at_any_moment_fails_only_the_call_that_it_meets(s
     server.batch(run(code))
     results = [result for _ in range(100) for result in server.batch(*[COUNT] * 100)]
     counts = [int(result) for result in results if result != Error("late")]
-    assert len(counts) > 5000 and all(a < b for a, b in itertools.pairwise(counts))
+    assert len(counts) > 5000 and counts == sorted(set(counts))
     assert server.call("r", "nap", "5") == Error("late")
 
 

@@ -158,6 +158,9 @@ sub _abandon ($why) {
 }
 
 sub _note_callers ( $error, @ ) {
+
+    # This may be a new handler's first death, and its next may come before any checkpoint.
+    _guard_alarm() if ref $SIG{ALRM} eq 'CODE';
     @LAST_DIE = refaddr($error) // $error;
     for my $depth ( 0 .. $MAX_FRAMES ) {
         my ( $package, $file, $line, $sub ) = caller $depth or last;

@@ -61,7 +61,9 @@ sub run ($run) {
 
     my ( $step, $lookup, $invocant, $method, $name, $signature, $message );
     while (@$steps) {
-        my $survived = eval {
+
+        # One statement, so that a signal never finds the flag up outside the `eval`.
+        ( my ( $survived, $is_open ), $SlimBridge::Guard::IN_FIXTURE ) = ( scalar eval {
 
             # A stray `next` in a fixture arrives here with the flag still up.
             while ( !$SlimBridge::Guard::IN_FIXTURE && ( $step = shift @$steps ) ) {
@@ -149,11 +151,10 @@ sub run ($run) {
                 SlimBridge::Channel::send_frame() if length $SlimBridge::Channel::UNWRITTEN;
             }
             1;
-        };
-        next if $survived && !$SlimBridge::Guard::IN_FIXTURE;
-        ( my ( $exception, $is_open ), $SlimBridge::Guard::IN_FIXTURE )
-            = ( $survived ? undef : $@, $SlimBridge::Guard::IN_FIXTURE, 0 );
-        SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED || ref $SIG{ALRM} eq 'CODE';
+        }, $SlimBridge::Guard::IN_FIXTURE, 0 );
+        next if $survived && !$is_open;
+        my $exception = $survived ? undef : $@;
+        SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED;
         state $loaded = SlimBridge::Modules::load('SlimBridge::Recovery');
         if ( !$is_open ) { SlimBridge::Recovery::between_steps($exception); next }
         my $frame = SlimBridge::Recovery::after_step( $step->@[ ID, ARGUMENTS, KEEP ],
