@@ -92,7 +92,7 @@ def test_models_and_types_are_built_and_validated(bridge, folder):
     *_, to_pay, refused = script(
         server, "Discount", "setTotal 9", "setMember yes", "toPay", "setTotal -1"
     )
-    assert to_pay == "4" and "greater than or equal to 0" in message(refused)
+    assert to_pay == "4.00" and "greater than or equal to 0" in message(refused)
 
 
 def test_a_model_is_inspected_as_a_decision_table_of_its_own_members(folder):

@@ -67,6 +67,10 @@ def decode(value: Any, objects: dict[int, Any]) -> Any:
     try:
         return build(source)
     except (ValueError, TypeError, LookupError, ArithmeticError, OSError) as error:
+        from .pydantic_types import causes_of
+
+        if causes := causes_of(error):
+            raise ConversionError(f"{causes}. Can't use {source!s:.200} as {name}.") from error
         reason = f"{type(error).__name__}: {text_of(error)}"
         raise ConversionError(f"Can't convert {source!s:.200} to {name}. {reason}") from error
 

@@ -1,8 +1,8 @@
-"""The type of an attribute, wherever a Python programmer may have stated it."""
+"""An attribute's type, wherever a Python programmer may have stated it, and whether it is input."""
 
 from __future__ import annotations
 
-from types import FunctionType
+from types import FunctionType, MemberDescriptorType
 
 from . import pydantic_types, signatures
 from .failures import is_users_file
@@ -42,14 +42,29 @@ def declared_type(cls: type, name: str) -> object:
         if method.returns is not EMPTY:
             return method.resolve(method.returns)
     if field := pydantic_types.fields_of(cls).get(name):
-        validates = pydantic_types.setting(cls, "validate_assignment")
-        return resolve(field.rebuild_annotation(), None, cls, constraints=not validates)
+        hint = resolve(field.annotation, None, cls, constraints=False)
+        may_be_text = name in pydantic_types.fields_that_may_read_text(cls)
+        return Hint(Hint, (hint, str)) if may_be_text else hint
     for base in cls.__mro__[:-1]:
         if name in annotations_of(base):
             return resolve(annotations_of(base)[name], None, base)
     if found := instance_annotations(cls).get(name):
         return resolve(found[0], found[1], cls)
     return _column_type(member)
+
+
+def is_computed(cls: type, name: str) -> bool:
+    """Whether setting it would only hide what the class works out, as with a `cached_property`."""
+    member = class_member(cls, name)
+    kind = type(member)
+    if kind is MemberDescriptorType:  # attrs makes a slot of a cached property.
+        fields = vars(member.__objclass__).get("__attrs_attrs__")
+        return fields is not None and all(field.name != name for field in fields)
+    if any(base.__name__ == "DeferredAttribute" for base in kind.__mro__):  # A Django field.
+        return bool(getattr(member.field, "generated", False))
+    if kind.__name__ == "cached_property":  # Some libraries' have a `__set__`.
+        return True
+    return hasattr(kind, "__get__") and not hasattr(kind, "__set__")
 
 
 def inferred_type(cls: type, name: str, value: object) -> object:

@@ -6,21 +6,27 @@ from slim_bridge import _state
 
 from . import signatures
 from .calls import NOT_FOUND, Call, ResultType
-from .hints import EMPTY, annotations_of
+from .hints import EMPTY, Hint, annotations_of
 from .limits import MAX_CACHED
 from .namespaces import ABSENT, class_member, own_attributes
 from .parameter_types import parameter_type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from .calls import Found
 
+
+class Write(Call):
+    __slots__ = ("assign",)
+    assign: Callable[[Any, str, Any], None]
+
+
 _reads: dict[tuple[type, str], Call] = {}
 # By class and attribute; None where no type is declared. With a value's type too, for the others.
-_writes: dict[tuple[Any, ...], Call | None] = {}
+_writes: dict[tuple[Any, ...], Write | None] = {}
 _state.conversion_caches.append(_writes)
 _targets: dict[tuple[str, ...], list[str]] = {}
 
@@ -29,7 +35,7 @@ def find(holder: object, names: Sequence[str], count: int) -> Found:
     if count == 0:
         for name in names:
             if name[:1] != "_" and _is_attribute(holder, name):
-                return (lambda: getattr(holder, name)), _reader(type(holder), name)  # noqa: B023
+                return (lambda: getattr(holder, name)), reader(type(holder), name)  # noqa: B023
     elif count == 1:
         for name in _attributes_set_by(names):
             if _is_attribute(holder, name) or _is_annotated(type(holder), name):
@@ -47,7 +53,7 @@ def _find_dynamic(holder: object, names: Sequence[str], count: int) -> Found:
         if method is not None and method[count] is not None:
             return value, method[count]
         if method is None and value is not ABSENT and count == 0:
-            return (lambda: value), _reader(cls, name)  # noqa: B023
+            return (lambda: value), reader(cls, name)  # noqa: B023
     # Without its own __setattr__, a proxy would gain an attribute and its subject stay unchanged.
     if count == 1 and class_member(cls, "__setattr__") is not ABSENT:
         for name in _attributes_set_by(names):
@@ -85,7 +91,7 @@ def _is_annotated(cls: type, name: str) -> bool:
     return any(name in annotations_of(base) for base in cls.__mro__[:-1])
 
 
-def _reader(cls: type, name: str) -> Call:
+def reader(cls: type, name: str) -> Call:
     call = _reads.get((cls, name))
     if call is None:
         if len(_reads) > MAX_CACHED:
@@ -100,6 +106,10 @@ def _writer(holder: object, name: str) -> Found:
     if len(_writes) > MAX_CACHED:
         _writes.clear()
     if (cls, name) not in _writes:
+        from .attribute_types import is_computed
+
+        if is_computed(cls, name):
+            return NOT_FOUND
         declared = _declared_type(cls, name)
         _writes[cls, name] = None if declared is EMPTY else _write(cls, name, declared)
     call = _writes[cls, name]
@@ -112,9 +122,12 @@ def _writer(holder: object, name: str) -> Found:
         if call is None:
             from .attribute_types import inferred_type
 
-            call = _write(cls, name, inferred_type(cls, name, value))
-            _writes[cls, name, type(value)] = call
-    return (lambda value: setattr(holder, name, value)), call
+            hint = inferred_type(cls, name, value)
+            call = _writes[cls, name, type(value)] = _write(cls, name, hint)
+            if type(value) is int and type(hint) is Hint:
+                # One row's 1.5 must not make floats of the whole numbers in the rows below it.
+                _writes[cls, name, float] = call
+    return (lambda value: call.assign(holder, name, value)), call
 
 
 def _declared_type(cls: type, name: str) -> object:
@@ -123,5 +136,9 @@ def _declared_type(cls: type, name: str) -> object:
     return declared_type(cls, name)
 
 
-def _write(cls: type, name: str, annotation: object) -> Call:
-    return Call(f"{cls.__name__}.{name}", (name,), (parameter_type(annotation),), returns=None)
+def _write(cls: type, name: str, annotation: object) -> Write:
+    from .pydantic_fields import validating_setter
+
+    call = Write(f"{cls.__name__}.{name}", (name,), (parameter_type(annotation),), returns=None)
+    call.assign = validating_setter(cls, name) or setattr
+    return call

@@ -71,13 +71,16 @@ class Classes:
         return getattr(location[0], location[1], None)
 
     def locate(self, candidates: Sequence[Sequence[str]]) -> tuple[object, str] | None:
-        """What holds the class, and under which name."""
+        """What holds the class, and under which name. One that is merely imported comes last."""
+        imported = None
         for prefix, name in candidates:
             *parents, last = f"{prefix}.{name}".split(".") if prefix else name.split(".")
             for holder in self._holders(parents, last):
-                if isinstance(getattr(holder, last, None), type):
-                    return holder, last
-        return None
+                if isinstance(cls := getattr(holder, last, None), type):
+                    if not _merely_imports(holder, cls):
+                        return holder, last
+                    imported = imported or (holder, last)
+        return imported
 
     def _holders(self, parents: list[str], name: str) -> Iterator[object]:
         if not parents:
@@ -122,6 +125,15 @@ class Classes:
         found = list(spec.submodule_search_locations or [spec.origin or ""])
         folders = {os.path.dirname(place) for place in found if os.sep in place}
         return folders.isdisjoint(self.paths) and _real(folders).isdisjoint(_real(self.paths))
+
+
+def _merely_imports(holder: object, cls: type) -> bool:
+    """Whether the class is at home in another module, which is not one of this package's own."""
+    home = str(cls.__module__)
+    if isinstance(holder, type) or f"{home}.".startswith(f"{getattr(holder, '__name__', '')}."):
+        return False
+    # A class that a function has built may name that function's module, which does not hold it.
+    return getattr(sys.modules.get(home), cls.__name__, None) is cls
 
 
 def add_package(name: str, folders: list[str]) -> None:

@@ -6,7 +6,7 @@ import os
 from functools import cache
 
 from . import pydantic_types
-from .attribute_types import instance_annotations
+from .attribute_types import instance_annotations, is_computed
 from .classes import HIDDEN, SETUP, full_name, import_if_present, plain_name, stems
 from .failures import LoadError, report
 from .hints import EMPTY, annotations_of
@@ -187,7 +187,7 @@ def _describe_attributes(
 
 
 def _is_read_only(cls: type, name: str, member: object) -> bool:
-    if pydantic_types.is_frozen(cls, name):
+    if pydantic_types.is_frozen(cls, name) or is_computed(cls, name):
         return True
     if issubclass(cls, tuple) and name in getattr(cls, "_fields", ()):
         return True

@@ -36,6 +36,13 @@ _encoders: dict[type, Encode] = {}
 _state.conversion_caches += [plain_types, _encoders]
 
 
+class Declared:
+    """A value within a result, with a declared type of its own."""
+
+    def __init__(self, value: object, result_type: ResultType) -> None:
+        self.value, self.result_type = value, result_type
+
+
 class Encoder:
     """Encodes one result, counting its size as it goes."""
 
@@ -114,6 +121,13 @@ class Encoder:
         is_text = isinstance(member, str)
         return self.text(str.__str__(member)) if is_text else int.__int__(member)
 
+    def declared(self, part: Declared, depth: int) -> object:
+        outer, self._declared = self._declared, part.result_type
+        try:
+            return self.encode(part.value, depth)
+        finally:
+            self._declared = outer
+
     def drain(self, values: Iterable[object]) -> list[object]:
         drained, counter = [], Encoder()
         for batch in _batches(values):
@@ -180,6 +194,7 @@ def _unchanged(_encoder: Encoder, value: object, _depth: int) -> object:
 _STANDARD: dict[type, Encode] = {
     type(None): _unchanged,
     bool: _unchanged,
+    Declared: Encoder.declared,
     int: lambda _, value, __: int.__int__(value),
     float: lambda _, value, __: float.__float__(value),
     str: lambda encoder, value, _: encoder.text(str.__str__(value)),
@@ -196,14 +211,15 @@ def _choose_encoder(kind: type) -> Encode:
     return _encoders.setdefault(kind, _encoder_for(kind))
 
 
-def simplifier(kind: type) -> Callable[[Any], Any] | None:
+def simplifier(kind: type, is_query: bool = False) -> Callable[[Any], Any] | None:
     """What gives a plainer value for an instance of this class, if it is a data library's."""
     if kind.__module__ == "builtins":
         return None
-    from .data_libraries import SIMPLIFIERS
+    from .data_libraries import QUERY_SIMPLIFIERS, SIMPLIFIERS
 
     names = {(base.__module__.partition(".")[0], base.__name__) for base in kind.__mro__}
-    return next((simplify for name, simplify in SIMPLIFIERS.items() if name in names), None)
+    known = QUERY_SIMPLIFIERS if is_query else SIMPLIFIERS
+    return next((simplify for name, simplify in known.items() if name in names), None)
 
 
 def _encoder_for(kind: Any) -> Encode:

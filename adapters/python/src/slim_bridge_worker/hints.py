@@ -165,10 +165,14 @@ class _Scope(dict[str, "Any"]):
             return inner(annotation.type)
         origin = getattr(annotation, "__origin__", None)
         if hasattr(annotation, "__metadata__"):
-            from .pydantic_types import has_constraints
+            from .pydantic_types import has_constraints, may_read_text
 
-            is_constrained = self._constraints and has_constraints(annotation)
-            return Constrained(inner(origin), annotation) if is_constrained else inner(origin)
+            if not has_constraints(annotation):
+                return inner(origin)
+            if self._constraints:
+                return Constrained(inner(origin), annotation)
+            may_be_text = may_read_text(annotation.__metadata__)
+            return Hint(Hint, (inner(origin), str)) if may_be_text else inner(origin)
         arguments: Any = getattr(annotation, "__args__", ())
         if type(origin).__name__ == "TypeAliasType":
             alias: Any = origin

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import sys
 from _weakref import getweakrefcount
 from sys import getrefcount
 from types import CoroutineType
@@ -17,12 +18,30 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-_DECORATED = ("_GeneratorContextManager", "_AsyncGeneratorContextManager")
+_GENERATORS = ("_GeneratorContextManager", "_AsyncGeneratorContextManager")
+# What files, connections, locks and stand-ins for other objects have.
+_SIGNS_OF_A_RESOURCE = ("close", "aclose", "acquire", "__getattr__")
+_not_contexts: set[type] = set()
 
 
 def is_decorated_context(result: object) -> bool:
-    """What a method under `@contextmanager` or `@asynccontextmanager` returns."""
-    return type(result).__name__ in _DECORATED
+    """Whether a result does nothing until it is entered, unlike a file, a connection or a lock.
+
+    Most such things double as decorators: `@contextmanager`'s, `mock.patch`, `freeze_time`.
+    """
+    cls = type(result)
+    if cls in _not_contexts:
+        return False
+    if not _is_context(cls) or any(hasattr(cls, name) for name in _SIGNS_OF_A_RESOURCE):
+        if len(_not_contexts) > MAX_CACHED:
+            _not_contexts.clear()
+        _not_contexts.add(cls)
+        return False
+    if callable(result) or cls.__module__ == "contextlib":
+        return True
+    # Any other is entered only if a table could make no other use of it.
+    has_uses = hasattr(cls, "__iter__") or cls.__str__ is not object.__str__
+    return not has_uses and all(name[:1] == "_" for name in dir(result))
 
 
 class Lifetimes:
@@ -37,7 +56,7 @@ class Lifetimes:
 
     def needs_begin(self, cls: type) -> bool:
         return self.enters_contexts and (
-            _is_context(cls) or cls is type(None) or cls is CoroutineType
+            _is_context(cls) or _is_test_case(cls) or cls is type(None) or cls is CoroutineType
         )
 
     def begin(self, made: Any) -> Any:
@@ -46,21 +65,43 @@ class Lifetimes:
             made = awaited(made)
         if made is None:
             raise TypeError("the factory returned None, so there is no fixture")
-        if is_decorated_context(made):
+        if type(made).__name__ in _GENERATORS:
             made, leave = _enter(made)
             self._add_exit(made, leave)
             if made is None:
                 raise TypeError("the factory yielded None, so there is no fixture")
-        elif _is_context(type(made)) and id(made) not in self._exits:
-            # A factory may hand out one object many times, and it is entered once.
-            self._add_exit(made, _enter(made)[1])
+        elif id(made) not in self._exits:  # A factory may hand out one object many times.
+            if _is_test_case(type(made)):
+                from .unittest_cases import set_up
+
+                self._add_exit(made, set_up(made))
+            if _is_context(type(made)):
+                self._add_exit(made, _enter(made)[1])
         return made
 
     def enter(self, context: object, owner: object) -> Any:
         """Its value. It is left when `owner` ends, or with the session if that is None."""
+        is_generator = type(context).__name__ in _GENERATORS
+        if not is_generator and self._is_in_use(context, owner):
+            return context
         value, leave = _enter(context)
         self._add_exit(owner, leave)
-        return value
+        if is_generator:
+            return value
+        # A patch's `False` would fail its row, and a patched `os.environ` would show its secrets.
+        return None if type(value) is bool or type(context).__name__ == "_patch_dict" else value
+
+    def _is_in_use(self, context: Any, owner: object) -> bool:
+        """Whether it may have been entered. A patch that is entered twice is never undone."""
+        if type(context).__name__ == "_patch":
+            return hasattr(context, "is_local")
+        if type(context).__name__ == "_patch_dict":
+            started = sys.modules[type(context).__module__]._patch._active_patches
+            is_managed = context in started
+        else:
+            is_managed = any(context is it for it in (owner, *own_attributes(owner).values()))
+        exits = (leave for _, leaves in self._exits.values() for leave in leaves)
+        return is_managed or any(getattr(it, "__self__", None) is context for it in exits)
 
     def _add_exit(self, owner: object, leave: Callable[..., Any]) -> None:
         self._exits.setdefault(id(owner), (owner, []))[1].append(leave)
@@ -119,6 +160,10 @@ class Lifetimes:
 
 def _is_context(cls: type) -> bool:
     return hasattr(cls, "__aenter__") or hasattr(cls, "__enter__")
+
+
+def _is_test_case(cls: type) -> bool:
+    return issubclass(cls, getattr(sys.modules.get("unittest.case"), "TestCase", ()))
 
 
 def _enter(context: Any) -> tuple[Any, Callable[..., Any]]:

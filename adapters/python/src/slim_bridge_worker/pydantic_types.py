@@ -1,4 +1,4 @@
-"""All that the adapter knows of pydantic 2, which it never imports ahead of the fixture."""
+"""Reads pydantic 2's models and types. The adapter never imports it ahead of the fixture."""
 
 from __future__ import annotations
 
@@ -40,6 +40,14 @@ def validator(annotation: object) -> Callable[[Any], Any]:
         return adapters[0].validate_python(value)
 
     return validate
+
+
+def causes_of(error: Any) -> str | None:
+    """What a `ValidationError` objects to, with no preamble or links. None for other errors."""
+    if type(error) is not getattr(sys.modules.get("pydantic_core"), "ValidationError", None):
+        return None
+    causes = ((".".join(map(str, it["loc"])), it["msg"]) for it in error.errors())
+    return "; ".join(f"{place}: {cause}" if place else cause for place, cause in causes)
 
 
 def is_model(cls: Any) -> bool:

@@ -36,7 +36,7 @@ class Results:
         value: object
         if purpose == "query" and type(result) is list and {list, tuple} >= set(map(type, result)):
             value = encoder.rows(result, lambda pairs: pairs)
-        elif purpose in ("query", "table") and is_rows(rows := _simplified(result)):
+        elif purpose in ("query", "table") and is_rows(rows := _simplified(result, purpose)):
             if purpose == "query":
                 from .rows import RowReader, with_column_names
 
@@ -68,6 +68,6 @@ class Results:
         return full_name(type(instance))
 
 
-def _simplified(result: Any) -> Any:
-    simplify = simplifier(type(result))
+def _simplified(result: Any, purpose: str) -> Any:
+    simplify = simplifier(type(result), is_query=purpose == "query")
     return simplify(result) if simplify else result

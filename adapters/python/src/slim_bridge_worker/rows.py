@@ -5,9 +5,12 @@ from __future__ import annotations
 from _collections_abc import Iterator, Mapping, MappingView, Sequence, Set
 from types import FunctionType, MethodType
 
-from . import pydantic_types, signatures
+from . import attributes, pydantic_types, signatures
 from .awaiting import awaited
+from .classes import plain_name
+from .encoder import Declared, plain_types
 from .failures import is_users_file
+from .hints import annotations_of
 from .limits import MAX_CACHED
 from .namespaces import ABSENT, class_member, namespaces, own_attributes
 
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     Reader = Callable[[Any], object]
 
 _NOT_OBJECTS = (Sequence, Set, MappingView, Iterator, int, float, type(None))
+_MAY_HOLD_ENUMS = (int, str, list, tuple, set, frozenset, dict)
 _class_names: dict[type, dict[str, bool]] = {}
 
 
@@ -29,6 +33,8 @@ class RowReader:
     def __init__(self, ask: Ask | None) -> None:
         self._ask = ask
         self._readers: dict[type, Reader | None] = {list: None, tuple: None}
+        self._not_entities: set[type] = set()
+        self._numbered: dict[object, list[tuple[str, int]]] = {}
 
     def pairs(self, rows: list[Any]) -> list[Any]:
         readers, kinds = self._readers, set(map(type, rows))
@@ -44,14 +50,29 @@ class RowReader:
     def _reader(self, row: Any) -> Reader | None:
         """None for a row that holds pairs, or that the front end is to refuse."""
         cls = type(row)
+        package = cls.__module__.partition(".")[0]
+        if package == "pandas" and (issubclass(cls, tuple) or cls.__name__ == "Series"):
+            from .data_libraries import pandas_row
+
+            return pandas_row
+        # A database's row may have two columns of one name, so none is read by its name.
         if issubclass(cls, Mapping):
+            if package == "sqlalchemy":
+                return lambda row: self._sqlalchemy_row(row, row.keys(), row.values())
             return lambda row: list(row.items())
         if issubclass(cls, Sequence) and hasattr(cls, "_fields"):
-            # SQLAlchemy's rows are no tuples, and their members are not the user's.
+            if package == "sqlalchemy":
+                return lambda row: self._sqlalchemy_row(row, row._fields, row)
             if not issubclass(cls, tuple) or _names_of(cls).keys() <= set(row._fields):
+                if self._ask and issubclass(cls, tuple) and annotations_of(cls):
+                    return _object_reader(cls, [(it, [it]) for it in row._fields], _names_of(cls))
                 return lambda row: list(zip(row._fields, row))
         elif not _fields_of(cls):
-            if hasattr(cls, "keys") and hasattr(cls, "__getitem__"):  # A database's row.
+            if hasattr(cls, "keys") and hasattr(cls, "__getitem__"):
+                if package == "sqlite3":
+                    return lambda row: list(zip(row.keys(), row))
+                if callable(getattr(cls, "items", None)):
+                    return lambda row: list(row.items())
                 return lambda row: [(name, row[name]) for name in row.keys()]
             if issubclass(cls, _NOT_OBJECTS):
                 return None
@@ -62,16 +83,46 @@ class RowReader:
             columns = [(name, [name]) for name in _fields_of(cls) or own]
             if not columns:
                 return None
-        return _object_reader(cls, columns, offered)
+        return _object_reader(cls, columns, offered, keeps_types=self._ask is not None)
+
+    def _sqlalchemy_row(self, row: Any, names: Iterable[str], values: Any) -> list[Any]:
+        """Its own columns, and what else the headers name in the entities of `select(User)`."""
+        if row._parent not in self._numbered:
+            from .data_libraries import numbered_columns
+
+            self._numbered[row._parent] = numbered_columns(row._parent)
+        pairs = list(zip(names, values))
+        for name, position in self._numbered[row._parent]:
+            pairs.append((name, pairs[position][1]))
+        if self._not_entities.issuperset(map(type, values)):
+            return pairs
+        self._not_entities.update(it for it in map(type, values) if not hasattr(it, "__mapper__"))
+        entities = [it for it in values if type(it) not in self._not_entities]
+        taken = {plain_name(str(name)) for name, _ in pairs}
+        fields = (field for entity in self.pairs(entities) for field in entity)
+        return pairs + [field for field in fields if plain_name(field[0]) not in taken]
 
 
-def _object_reader(cls: type, columns: list[Any], offered: dict[str, bool]) -> Reader:
+def _object_reader(
+    cls: type, columns: list[Any], offered: dict[str, bool], keeps_types: bool = True
+) -> Reader:
     """`offered` tells of each name whether it is a method's."""
+
+    def typed(value: object, name: str) -> object:
+        """An enum's member shows its name where it is declared as one."""
+        if not (keeps_types and isinstance(value, _MAY_HOLD_ENUMS)):
+            return value
+        method = offered.get(name) and signatures.of_member(class_member(cls, name), cls)
+        return Declared(value, ((method and method[0]) or attributes.reader(cls, name)).result)
+
     declared = {*_names_of(cls), *_fields_of(cls)}
     if all(len(names) == 1 and names[0] in declared for _, names in columns):
         fields = [(header, names[0]) for header, names in columns]
         if not any(offered[name] for _, name in fields):
-            return lambda row: [(header, getattr(row, name)) for header, name in fields]
+            return lambda row: [
+                (header, it if type(it := getattr(row, name)) in plain_types else typed(it, name))
+                for header, name in fields
+            ]
 
     def read(row: object) -> list[tuple[str, object]]:
         pairs = []
@@ -84,7 +135,9 @@ def _object_reader(cls: type, columns: list[Any], offered: dict[str, bool]) -> R
                 elif (value := getattr(row, name, ABSENT)) is ABSENT:
                     continue
                 is_method = offered.get(name) or type(value) in (MethodType, FunctionType)
-                pairs.append((header, awaited(value()) if is_method else value))
+                if is_method:
+                    value = awaited(value())
+                pairs.append((header, value if type(value) in plain_types else typed(value, name)))
                 break
         return pairs
 
