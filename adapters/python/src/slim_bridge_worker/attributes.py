@@ -14,9 +14,12 @@ from .parameter_types import parameter_type
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from functools import partial
     from typing import Any
 
     from .calls import Found
+else:
+    from _functools import partial  # `functools` is slow to load.
 
 
 class Write(Call):
@@ -127,7 +130,7 @@ def _writer(holder: object, name: str) -> Found:
             if type(value) is int and type(hint) is Hint:
                 # One row's 1.5 must not make floats of the whole numbers in the rows below it.
                 _writes[cls, name, float] = call
-    return (lambda value: call.assign(holder, name, value)), call
+    return partial(call.assign, holder, name), call
 
 
 def _declared_type(cls: type, name: str) -> object:

@@ -120,8 +120,9 @@ def _object_reader(
         fields = [(header, names[0]) for header, names in columns]
         if not any(offered[name] for _, name in fields):
             return lambda row: [
-                (header, it if type(it := getattr(row, name)) in plain_types else typed(it, name))
+                (header, it if type(it) in plain_types else typed(it, name))
                 for header, name in fields
+                for it in [getattr(row, name)]  # Quicker here than `:=`.
             ]
 
     def read(row: object) -> list[tuple[str, object]]:
