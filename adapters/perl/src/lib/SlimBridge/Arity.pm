@@ -12,8 +12,8 @@ sub is_refused ( $method, $count ) {
     return $count < $least || $count > ( $most // $count );
 }
 
-# Whether an error about arguments came from the sub's own signature, before any of its body ran. If so, a lookup
-# passes over it from now on. Waiting for that error keeps the module B out of most sessions.
+# Whether an error about arguments came from the sub's own signature, before any of its body ran.
+# If so, lookups pass over it from now on. Waiting for that error keeps B out of most sessions.
 sub learn ( $method, $count ) {
     return if ref $method ne 'CODE';
     SlimBridge::Modules::load('SlimBridge::Subs');

@@ -11,7 +11,7 @@ require SlimBridge::Modules;
 
 my $READ_BYTES = 65_536;
 
-# Loading Fcntl and Errno would slow every start. EAGAIN is 11 on Linux, and 35 on macOS and the BSDs.
+# Loading Fcntl and Errno would slow every start. EAGAIN is 35 on macOS and the BSDs.
 my ( $F_DUPFD, $EINTR, $EBADF, $EAGAIN ) = ( 0, 4, 9, $^O eq 'linux' ? 11 : 35 );
 
 our $MAX_MESSAGE_BYTES = $ENV{SLIM_BRIDGE_MAX_MESSAGE_BYTES} // 64 * 1024 * 1024;

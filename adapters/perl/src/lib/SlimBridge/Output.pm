@@ -38,17 +38,16 @@ END {
 sub TIEHANDLE ( $, $self ) { return $self }
 
 sub PRINT {
-    my ( $self, @items ) = @_;
-    ( undef, @items ) = map { ( $,, $_ ) } @items if defined $,;
-    push @items, $\ if defined $\;
-    my $bytes = '';
-    for my $item (@items) {
-        $item = "$item"     if ref $item;
-        $self->[3]->($item) if $self->[3];
-        utf8::encode($item) if utf8::is_utf8($item);
-        $bytes .= $item;
+    my ( $self, $bytes, $text ) = ( shift, '' );
+    ( undef, @_ ) = map { ( $,, $_ ) } @_ if defined $,;
+    for my $item ( @_, $\ // () ) {
+        $text = "$item";
+        $self->[3]->($text) if $self->[3];
+        utf8::encode($text) if utf8::is_utf8($text);
+        $bytes .= $text;
     }
-    return SlimBridge::Channel::write_all( $self->[0], \$bytes );
+    substr $bytes, 0, syswrite( $self->[0], $bytes ), '';
+    return !length $bytes || SlimBridge::Channel::write_all( $self->[0], \$bytes );
 }
 
 # A fixture has the plain handle now, whose buffer a crash would lose.
