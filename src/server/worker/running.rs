@@ -206,6 +206,11 @@ impl Worker {
                 if let (Some(pid), Some(worker)) = (self.pid, self.step_processes.last()) {
                     if matches!(overrun, Overrun::Interrupt) {
                         let _ = kill(pid, Signal::SIGUSR2);
+                        // Passed on by the worker, it could come after the step had gone on from
+                        // the death of its child.
+                        if *worker != pid {
+                            let _ = kill(*worker, Signal::SIGUSR2);
+                        }
                     }
                     // The call may be waiting for a process that it started.
                     self.process.kill_started_since(
