@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, PipeWriter, Write, pipe};
 use std::mem::take;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::process::{Child, Command};
 use std::sync::LazyLock;
@@ -10,23 +10,20 @@ use std::time::{Duration, Instant};
 
 use command_fds::{CommandFdExt, FdMapping};
 use nix::poll::PollTimeout;
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
+use crate::descriptors::{REPORTS_FD, SCRIPT_FD, WORDS_FD, explain_shortage, make_room_above};
 use crate::fault::Fault;
-use crate::output::Stream;
-use crate::pipes::{Pipes, WORDS_FD};
-use crate::platform::named_pipe;
+use crate::pipes::Pipes;
+use crate::platform::{make_output_blocking, named_pipe};
+use crate::relay::Stream;
 use crate::report::{CallEnd, Report};
 use crate::request::{END_OF_REQUEST, Request};
 
 static RUNTIME: LazyLock<String> = LazyLock::new(|| compact(include_str!("runtime.bash")));
 static WATCH: LazyLock<String> = LazyLock::new(|| compact(include_str!("watch.bash")));
 const CLEAN_UP: &str = include_str!("clean_up.bash");
-
-/// Bash closes it once it has opened its script, and `watch.bash` then uses the number for its notes.
-const SCRIPT_FD: RawFd = 253;
 
 /// What bash calls its script, and so the file of the adapter's own functions.
 pub const SCRIPT: &str = "/dev/fd/253";
@@ -36,11 +33,13 @@ const OLDEST_VERSION: [u32; 2] = [4, 4];
 const HOW_TO_INSTALL: &str = "Install bash 4.4 or newer (apt install bash, brew install bash), \
     and put its folder first on PATH.";
 
-/// More than starting a bash takes.
-const SPARE_DESCRIPTORS: RawFd = 24;
-
-/// Bash misses an interrupt that comes just before the fixture's code starts, so it is repeated.
+/// The front end interrupts bash itself. Bash misses that just before the fixture's code starts,
+/// so it is repeated.
 const INTERRUPT_INTERVAL: Duration = Duration::from_millis(200);
+
+/// A program such as Node.js makes the output that it shares with bash non-blocking, and a long
+/// write then fails. In a call that has lasted this long, that is undone as often, and at any output.
+const BLOCKING_INTERVAL: Duration = Duration::from_millis(10);
 
 pub struct Bash {
     child: Child,
@@ -54,10 +53,10 @@ pub struct Bash {
 }
 
 impl Bash {
-    /// Also gives the report of its start, which lists the functions that it was born with.
-    pub fn start(pipes: &mut Pipes) -> Result<(Bash, Report), Fault> {
+    /// Call `load_runtime` next.
+    pub fn start(pipes: &mut Pipes) -> Result<Bash, Fault> {
         let (their_script, script) = pipe()?;
-        raise_descriptor_limit(script.as_raw_fd())?;
+        make_room_above(script.as_raw_fd())?;
         let ((stdout, their_stdout), (stderr, their_stderr)) = (pipe()?, pipe()?);
         let mut descriptors = pipes.descriptors()?;
         descriptors.push(FdMapping { parent_fd: their_script.into(), child_fd: SCRIPT_FD });
@@ -71,25 +70,37 @@ impl Bash {
 
         let serial = u64::from(child.id()) << 32;
         let (has_loaded_watch, is_watching) = (false, false);
-        let mut bash =
-            Bash { child, script, serial, alive_at: None, has_loaded_watch, is_watching };
-        let runtime = format!("exec {SCRIPT_FD}<&-;_slim_serial={serial}\n{}", *RUNTIME);
+        Ok(Bash { child, script, serial, alive_at: None, has_loaded_watch, is_watching })
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::from_raw(self.child.id().cast_signed())
+    }
+
+    /// Its report lists the functions that bash was born with.
+    pub fn load_runtime(mut self, pipes: &mut Pipes) -> Result<(Bash, Report), Fault> {
+        let mut runtime = format!("exec {SCRIPT_FD}<&-;_slim_serial={}\n", self.serial);
+        for (descriptor, path) in pipes.paths() {
+            let path = path.to_string_lossy().replace('\'', r"'\''");
+            runtime += &format!("_slim_paths[{descriptor}]='{path}'\n");
+        }
+        runtime += &RUNTIME;
         let code = format!("builtin read -rd '' -u{WORDS_FD};builtin eval \"$REPLY\"");
         let report =
-            bash.exchange(pipes, &Request::default().code(&code).file(runtime.as_bytes()))?;
+            self.exchange(pipes, &Request::default().code(&code).file(runtime.as_bytes()))?;
         if let Some(version) = report.field_of("version").filter(|version| is_too_old(version)) {
-            bash.kill(pipes);
+            self.kill(pipes);
             let why = "which is too old to report every failure";
             return Err(Fault::new(format!(
                 "The bash on PATH is {version}, {why}. {HOW_TO_INSTALL}"
             )));
         }
-        Ok((bash, report))
+        Ok((self, report))
     }
 
     pub fn exchange(&mut self, pipes: &mut Pipes, request: &Request) -> io::Result<Report> {
         self.send(pipes, request, "")?;
-        let mut signalled: Option<Instant> = None;
+        let (started, mut signalled) = (Instant::now(), None::<Instant>);
         loop {
             if let Some(end) = pipes.reader.end() {
                 return self.take_report(pipes, end);
@@ -97,16 +108,22 @@ impl Bash {
             if let Some(end) = self.death(pipes)? {
                 return self.take_report(pipes, end);
             }
-            if !pipes.signals.is_interrupted() {
-                pipes.wait(PollTimeout::NONE)?;
-                continue;
-            }
-            if signalled.is_none_or(|then| then.elapsed() >= INTERRUPT_INTERVAL) {
-                kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGUSR2)?;
+            if pipes.signals.is_interrupted()
+                && signalled.get_or_insert_with(Instant::now).elapsed() >= INTERRUPT_INTERVAL
+            {
+                kill(self.pid(), Signal::SIGUSR2)?;
                 signalled = Some(Instant::now());
             }
-            pipes.wait(INTERRUPT_INTERVAL.try_into().map_err(io::Error::other)?)?;
+            if started.elapsed() >= BLOCKING_INTERVAL {
+                make_output_blocking(self.child.id());
+            }
+            pipes.wait(BLOCKING_INTERVAL.try_into().map_err(io::Error::other)?)?;
         }
+    }
+
+    /// For code that may close or reuse our descriptors. `_slim_list` must follow, to check them.
+    pub fn guarded(code: Request) -> Request {
+        code.after(&format!("_slim_reports=${{_slim_paths[{REPORTS_FD}]}};"))
     }
 
     /// Runs `call` under `watch.bash`, which stays on until `renew_output`.
@@ -143,7 +160,7 @@ impl Bash {
 
     /// Runs the EXIT trap, and waits until bash is gone. None if the time limit came first.
     pub fn clean_up(mut self, pipes: &mut Pipes) -> Result<Option<Report>, Fault> {
-        let request = Request::default().code("builtin eval").texts([CLEAN_UP])?;
+        let request = Bash::guarded(Request::default().code("builtin eval").texts([CLEAN_UP])?);
         self.send(pipes, &request, "builtin exit 0\n")?;
         while !pipes.signals.is_interrupted() {
             if let Some(end) = self.death(pipes)? {
@@ -185,7 +202,7 @@ impl Bash {
         if let CallEnd::Died(_) = end {
             pipes.output.retire(self.child.id());
         }
-        Ok(pipes.reader.take(end, take(&mut pipes.output.printed)))
+        Ok(pipes.reader.take(end, pipes.output.take_printed()))
     }
 }
 
@@ -222,22 +239,11 @@ fn is_too_old(version: &str) -> bool {
     version.split('.').take(2).flat_map(str::parse::<u32>).lt(OLDEST_VERSION)
 }
 
-/// Libraries and symbols may keep more instances than the usual limit allows.
-/// Fixtures inherit the limit, so it is raised only when it has to be.
-fn raise_descriptor_limit(highest: RawFd) -> io::Result<()> {
-    let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
-    let needed = u64::from((highest + SPARE_DESCRIPTORS).max(SCRIPT_FD + 3).cast_unsigned());
-    if soft < needed {
-        setrlimit(Resource::RLIMIT_NOFILE, (2 * needed).min(hard), hard)?;
-    }
-    Ok(())
-}
-
 fn cannot_run(error: io::Error) -> Fault {
     Fault::new(match error.kind() {
         ErrorKind::NotFound => {
             format!("Shell fixtures need bash, and there is none on PATH. {HOW_TO_INSTALL}")
         }
-        _ => format!("Could not start bash: {error}."),
+        _ => explain_shortage(&error).unwrap_or_else(|| format!("Could not start bash: {error}.")),
     })
 }

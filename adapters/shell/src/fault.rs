@@ -2,6 +2,8 @@ use std::io;
 
 use bridge_protocol::{Raised, Text};
 
+use crate::descriptors::explain_shortage;
+
 /// Why a step or request failed. The worker fills in its id.
 #[derive(Debug)]
 pub struct Fault(pub Box<Raised>);
@@ -14,6 +16,7 @@ impl Fault {
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        Fault::new(format!("The shell adapter could not reach its bash: {error}."))
+        let otherwise = || format!("The shell adapter could not reach its bash: {error}.");
+        Fault::new(explain_shortage(&error).unwrap_or_else(otherwise))
     }
 }

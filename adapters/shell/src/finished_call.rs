@@ -99,6 +99,7 @@ impl<'a> FinishedCall<'a> {
 
     pub fn check_clean_up(&self) -> Result<(), Fault> {
         self.check_raises()?;
+        self.check_log()?;
         for record in &self.report.records {
             let status = record.kind.strip_prefix("status-").and_then(|n| n.parse().ok());
             if let (Some(status), Some(command)) = (status, record.fields.first())
@@ -139,6 +140,11 @@ impl<'a> FinishedCall<'a> {
         Ok(())
     }
 
+    fn check_log(&self) -> Result<(), Fault> {
+        let Some(error) = &self.report.printed.log_error else { return Ok(()) };
+        Err(Fault::new(format!("Output was lost, because writing to the log failed: {error}.")))
+    }
+
     /// The status, unless something else ended the call.
     fn status(&self) -> Result<u8, Fault> {
         let subject = self.subject;
@@ -156,6 +162,10 @@ impl<'a> FinishedCall<'a> {
             let at = trace.summary();
             return Err(fault_at(format!("Interrupted {subject}{at}."), trace));
         }
+        if let Some(descriptor) = self.report.field_of("descriptor") {
+            return Err(descriptor_misused(subject, descriptor));
+        }
+        self.check_log()?;
         match (self.report.flaw, self.report.end) {
             (Some(Flaw::TooLarge(limit)), _) => Err(Fault::new(too_large(limit))),
             (Some(Flaw::Garbled), _) => Err(Fault::new(format!(
@@ -318,6 +328,13 @@ impl<'a> FinishedCall<'a> {
         let trace = record.map(|record| Trace::new(self.script, record));
         trace.unwrap_or_default().or_in(self.script, self.subject)
     }
+}
+
+pub fn descriptor_misused(subject: &str, descriptor: &str) -> Fault {
+    Fault::new(format!(
+        "Descriptor {descriptor} was closed or redirected during {subject}. \
+         Descriptors 251 to 255 are reserved for slim-bridge; use others."
+    ))
 }
 
 pub fn not_rows(function: &str, why: &str) -> Fault {

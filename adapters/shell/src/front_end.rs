@@ -10,6 +10,7 @@ use bridge_protocol::{
     ToWorker, encode, read_message,
 };
 use nix::libc::{F_SETFD, FD_CLOEXEC, fcntl};
+use nix::unistd::Pid;
 
 /// The protocol's limit on replies that may wait unannounced.
 const MAX_UNRUNG_BYTES: usize = 32 * 1024;
@@ -20,6 +21,10 @@ pub struct FrontEnd {
     bell: File,
     /// The bytes sent so far in a run whose bell has yet to ring.
     unrung: Option<usize>,
+    /// Whether runs are under a time limit.
+    pub is_timed: bool,
+    /// The process last given to `work_in`.
+    working_in: Option<Pid>,
     frame: Vec<u8>,
     pub max_message_bytes: usize,
 }
@@ -35,6 +40,8 @@ impl FrontEnd {
             replies: take_descriptor(REPLY_FD)?,
             bell: take_descriptor(BELL_FD)?,
             unrung: None,
+            is_timed: false,
+            working_in: None,
             frame: Vec::new(),
             max_message_bytes,
         })
@@ -51,6 +58,18 @@ impl FrontEnd {
 
     pub fn begin_run(&mut self, ring: bool) {
         self.unrung = ring.then_some(0);
+    }
+
+    /// Under a time limit, says where the coming work runs, and waits until that has been noted.
+    pub fn work_in(&mut self, process: Pid) -> io::Result<()> {
+        if !self.is_timed || self.working_in.replace(process) == Some(process) {
+            return Ok(());
+        }
+        self.send(&FromWorker::WorkingIn(process.as_raw()), true)?;
+        match self.receive()? {
+            Some(ToWorker::Answer(_)) | None => Ok(()),
+            Some(_) => Err(io::Error::other("got a request in place of an answer")),
+        }
     }
 
     /// `urgent` says that the front end must act on this message before any other will follow.

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
+use crate::descriptors::redirects_ours;
 use crate::syntax::{Pipeline, pipelines, words};
 
 /// Builtins that can define or remove a function, or redirect the shell itself.
@@ -66,7 +67,7 @@ impl Functions {
         while let Some(name) = pending.pop() {
             let is_separator = |c: char| c.is_whitespace() || "\"'`;|&()\\".contains(c);
             for word in self.0[name].text.split(is_separator) {
-                effects.changes_the_shell |= CHANGING_WORDS.contains(&word);
+                effects.changes_the_shell |= CHANGING_WORDS.contains(&word) || redirects_ours(word);
                 effects.sets_debug_traps |= matches!(word, "DEBUG" | "RETURN");
                 effects.calls_slim_row |= word == "slim_row";
                 if self.contains(word) && seen.insert(word) {

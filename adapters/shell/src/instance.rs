@@ -1,6 +1,7 @@
 //! A fixture instance: a bash that has loaded a script.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -10,8 +11,10 @@ use bridge_protocol::{Class, Purpose};
 use crate::bash::{Bash, is_runtime_function, syntax_error};
 use crate::description::{Helpers, describe};
 use crate::fault::Fault;
-use crate::finished_call::{Answer, FinishedCall, describe_death};
+use crate::finished_call::{Answer, FinishedCall, describe_death, descriptor_misused};
+use crate::front_end::FrontEnd;
 use crate::functions::Functions;
+use crate::log::log_line;
 use crate::pipes::Pipes;
 use crate::report::{CallEnd, Report};
 use crate::request::Request;
@@ -50,9 +53,16 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub fn load(pipes: &mut Pipes, loaded: &mut Loaded, script: Script) -> Result<Instance, Fault> {
+    pub fn load(
+        front_end: &mut FrontEnd,
+        pipes: &mut Pipes,
+        loaded: &mut Loaded,
+        script: Script,
+    ) -> Result<Instance, Fault> {
         let source = script.read()?;
-        let (bash, start) = Bash::start(pipes)?;
+        let bash = Bash::start(pipes)?;
+        front_end.work_in(bash.pid())?;
+        let (bash, start) = bash.load_runtime(pipes)?;
         if let CallEnd::Died(status) = start.end {
             let death = describe_death(status);
             return Err(Fault::new(format!("Bash {death} as it started. See the log.")));
@@ -85,10 +95,11 @@ impl Instance {
             true => request.texts([self.script.path.as_os_str().as_bytes()])?,
             false => request.texts([CLEAN_COPY])?.file(&source.clean),
         };
+        let request = Bash::guarded(request);
         let subject = &format!("the loading of {}", self.script.class);
         let report = self.with_bash(subject, |bash| Ok(bash.exchange(pipes, &request)?))?;
         pipes.new_processes.any();
-        self.prepare_next_call(pipes, true)?;
+        self.prepare_next_call(pipes, subject, true)?;
         let text = String::from_utf8_lossy(&source.clean);
         let reached_the_end = last_function(&text).is_none_or(|last| self.methods.contains(last));
         let loading = self.finished(subject, report);
@@ -111,6 +122,11 @@ impl Instance {
         Err(fault)
     }
 
+    /// Must come before a call or the release, so that the time limit ends only what that starts.
+    pub fn announce(&self, front_end: &mut FrontEnd) -> io::Result<()> {
+        self.bash.as_ref().map_or(Ok(()), |bash| front_end.work_in(bash.pid()))
+    }
+
     pub fn has_constructor(&self) -> bool {
         self.methods.contains(CONSTRUCTOR)
     }
@@ -131,13 +147,14 @@ impl Instance {
         let request = Request::default().quoted_name(function)?.texts(&input.arguments)?;
         let request = request.table(&input.rows)?;
         let effects = self.functions.effects(function);
+        let request = if effects.changes_the_shell { Bash::guarded(request) } else { request };
         let is_watched = effects.hides_failures && !effects.sets_debug_traps;
         let report = self.with_bash(function, |bash| match is_watched {
             true => bash.exchange_watched(pipes, request),
             false => Ok(bash.exchange(pipes, &request)?),
         })?;
         if pipes.new_processes.any() || is_watched || effects.changes_the_shell {
-            self.prepare_next_call(pipes, effects.changes_the_shell)?;
+            self.prepare_next_call(pipes, function, effects.changes_the_shell)?;
         }
         self.finished(function, report).outcome(purpose)
     }
@@ -171,7 +188,7 @@ impl Instance {
     /// For when no cell could show a failure.
     pub fn release_and_log(self, pipes: &mut Pipes) {
         if let Err(fault) = self.release(pipes) {
-            eprintln!("{}", fault.0.message);
+            log_line(&fault.0.message);
         }
     }
 
@@ -196,12 +213,21 @@ impl Instance {
     }
 
     /// Keeps the next call's output apart from that of any job that is still running.
-    fn prepare_next_call(&mut self, pipes: &mut Pipes, relists: bool) -> Result<(), Fault> {
+    fn prepare_next_call(
+        &mut self,
+        pipes: &mut Pipes,
+        subject: &str,
+        relists: bool,
+    ) -> Result<(), Fault> {
         if self.bash.is_err() {
             return Ok(());
         }
         let code = if relists { ";_slim_list" } else { "" };
         let report = self.with_bash(BETWEEN_CALLS, |bash| bash.renew_output(pipes, code))?;
+        if let Some(descriptor) = report.field_of("descriptor") {
+            self.bash = Err(format!("lost descriptor {descriptor} during {subject}"));
+            return Err(descriptor_misused(subject, descriptor));
+        }
         match report.end {
             CallEnd::Died(_) => Ok(()),
             CallEnd::Status(0) if relists => {

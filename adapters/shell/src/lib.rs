@@ -5,15 +5,18 @@ mod bash;
 mod body;
 mod catalog;
 mod description;
+mod descriptors;
 mod failures;
 mod fault;
 mod finished_call;
 mod front_end;
 mod functions;
 mod instance;
+mod log;
 mod output;
 mod pipes;
 mod platform;
+mod relay;
 mod report;
 mod request;
 mod rows;
@@ -32,7 +35,8 @@ pub fn serve(paths: Vec<PathBuf>) -> ExitCode {
     match worker::Worker::start(paths).and_then(worker::Worker::serve) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("slim-bridge shell-worker: {error}");
+            let why = descriptors::explain_shortage(&error).unwrap_or_else(|| error.to_string());
+            log::log_line(&format!("slim-bridge shell-worker: {why}"));
             ExitCode::FAILURE
         }
     }

@@ -4,23 +4,16 @@
 //! the bash then gets new ones, and the old ones go only to the log until their last writer is gone.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::io::{self, PipeReader};
 use std::mem::take;
 use std::os::fd::{AsFd, BorrowedFd};
 
 use bridge_protocol::Text;
 
+use crate::relay::{CHUNK_BYTES, Relay, Stream};
+
 /// How much of the end of stderr is kept, at least.
 const STDERR_BYTES: usize = 8192;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Stream {
-    Stdout,
-    Stderr,
-    /// Those of `watch.bash`, which are not logged.
-    Notes,
-}
 
 /// What one call wrote.
 #[derive(Debug, Default)]
@@ -30,6 +23,8 @@ pub struct Printed {
     pub exceeded_limit: Option<usize>,
     pub stderr: Vec<u8>,
     pub notes: Vec<u8>,
+    /// Why some of it, or of what background jobs wrote before, is not in the log.
+    pub log_error: Option<io::Error>,
 }
 
 impl Printed {
@@ -51,8 +46,7 @@ pub struct Output {
     pub running: Owner,
     pub printed: Printed,
     limit: usize,
-    stdout: File,
-    stderr: File,
+    pub relay: Relay,
 }
 
 impl Output {
@@ -63,12 +57,12 @@ impl Output {
             running: 0,
             printed: Printed::default(),
             limit,
-            stdout: io::stdout().as_fd().try_clone_to_owned()?.into(),
-            stderr: io::stderr().as_fd().try_clone_to_owned()?.into(),
+            relay: Relay::start()?,
         })
     }
 
     pub fn add(&mut self, owner: Owner, stream: Stream, pipe: PipeReader) {
+        self.relay.add(&pipe, stream);
         self.owned.entry(owner).or_default().push((stream, pipe));
     }
 
@@ -80,6 +74,10 @@ impl Output {
         self.retired.extend(self.owned.drain().flat_map(|(_, pipes)| pipes));
     }
 
+    pub fn take_printed(&mut self) -> Printed {
+        Printed { log_error: self.relay.error.take(), ..take(&mut self.printed) }
+    }
+
     /// The pipes to watch. Earlier calls' come first, as their output is the older.
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
         let running = self.owned.get(&self.running).into_iter().flatten();
@@ -87,7 +85,7 @@ impl Output {
     }
 
     /// `ready` says which of `descriptors` can be read. False if no more can be waiting in any.
-    pub fn forward(&mut self, ready: &[bool], chunk: &mut [u8]) -> bool {
+    pub fn forward(&mut self, ready: &[bool]) -> bool {
         let (mut ready, mut may_have_more) = (ready.iter(), false);
         let running = self.owned.get_mut(&self.running).map(|pipes| (pipes, true));
         for (pipes, is_running) in [(&mut self.retired, false)].into_iter().chain(running) {
@@ -95,22 +93,14 @@ impl Output {
                 if ready.next() != Some(&true) {
                     return true;
                 }
-                let bytes = match pipe.read(chunk) {
-                    Ok(count @ 1..) => &chunk[..count],
-                    Ok(0) => return false,
-                    Err(error) => return error.kind() == ErrorKind::WouldBlock,
-                };
-                may_have_more |= bytes.len() == chunk.len();
-                // With the log gone, there is nowhere to say so.
-                let _ = match stream {
-                    Stream::Stdout => self.stdout.write_all(bytes),
-                    Stream::Stderr => self.stderr.write_all(bytes),
-                    Stream::Notes => Ok(()),
-                };
-                if is_running {
-                    keep(&mut self.printed, *stream, bytes, self.limit);
-                }
-                true
+                let copied = self.relay.copy(pipe, *stream, |bytes| {
+                    if is_running {
+                        keep(&mut self.printed, *stream, bytes, self.limit);
+                    }
+                });
+                may_have_more |= matches!(copied, Ok(CHUNK_BYTES));
+                // A read from a pipe fails only if it would have had to wait.
+                !matches!(copied, Ok(0))
             });
         }
         may_have_more

@@ -2,9 +2,10 @@
 //! the file of words and the pipe for reports.
 
 use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter, Read, Seek, pipe};
+use std::io::{self, PipeReader, Read, Seek};
 use std::os::fd::{AsFd, BorrowedFd, RawFd};
 use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
 use std::process;
 
 use command_fds::FdMapping;
@@ -13,25 +14,19 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::unistd::fork;
 use signal_hook::low_level::emulate_default_handler;
 
+use crate::descriptors::{REPORTS_FD, WORDS_FD, XTRACE_FD};
 use crate::output::Output;
-use crate::platform::{NewProcesses, nameless_file};
+use crate::platform::{NamedPipe, NewProcesses, named_pipe, nameless_file, path_of};
+use crate::relay::{CHUNK_BYTES, LARGEST_PIPE_BYTES};
 use crate::report::ReportReader;
 use crate::signals::Signals;
-
-// Clear of the numbers that scripts use, and below macOS's limit of 256. runtime.bash has them too.
-pub const WORDS_FD: RawFd = 251;
-const REPORTS_FD: RawFd = 252;
-const XTRACE_FD: RawFd = 254;
-
-const CHUNK_BYTES: usize = 64 * 1024;
-const LARGEST_PIPE_BYTES: usize = 1024 * 1024;
 
 pub struct Pipes {
     /// A file, because bash reads a pipe one byte at a time. It has no name, so it cannot be left behind.
     words: File,
     words_length: usize,
     reports: PipeReader,
-    their_reports: PipeWriter,
+    their_reports: NamedPipe,
     chunk: Box<[u8]>,
     pub reader: ReportReader,
     pub output: Output,
@@ -41,7 +36,7 @@ pub struct Pipes {
 
 impl Pipes {
     pub fn new(max_result_bytes: usize) -> io::Result<Self> {
-        let (reports, their_reports) = pipe()?;
+        let (reports, their_reports) = named_pipe()?;
         Ok(Pipes {
             words: nameless_file()?,
             words_length: 0,
@@ -58,12 +53,24 @@ impl Pipes {
     pub fn descriptors(&self) -> io::Result<Vec<FdMapping>> {
         Ok(vec![
             FdMapping { parent_fd: self.words.try_clone()?.into(), child_fd: WORDS_FD },
-            FdMapping { parent_fd: self.their_reports.try_clone()?.into(), child_fd: REPORTS_FD },
+            FdMapping {
+                parent_fd: self.their_reports.writer.try_clone()?.into(),
+                child_fd: REPORTS_FD,
+            },
             FdMapping {
                 parent_fd: io::stderr().as_fd().try_clone_to_owned()?,
                 child_fd: XTRACE_FD,
             },
         ])
+    }
+
+    /// What each of `descriptors` is, as a path that bash can compare it with.
+    pub fn paths(&self) -> [(RawFd, PathBuf); 3] {
+        [
+            (WORDS_FD, path_of(&self.words, WORDS_FD)),
+            (REPORTS_FD, self.their_reports.path.clone()),
+            (XTRACE_FD, path_of(&io::stderr(), XTRACE_FD)),
+        ]
     }
 
     /// Makes these bytes all that bash can read. It shares our position in the file.
@@ -99,7 +106,7 @@ impl Pipes {
     pub fn drain(&mut self) -> io::Result<()> {
         for _ in 0..LARGEST_PIPE_BYTES / CHUNK_BYTES {
             let ready = readable(self.output.descriptors(), PollTimeout::ZERO)?;
-            if !self.output.forward(&ready, &mut self.chunk) {
+            if !self.output.forward(&ready) {
                 break;
             }
         }
@@ -111,13 +118,14 @@ impl Pipes {
     pub fn outlive_the_worker(&mut self) -> io::Result<()> {
         self.output.retire_all();
         self.drain()?;
+        self.output.relay.dismiss_rescuer()?;
         // SAFETY: the worker has only one thread.
         if self.output.descriptors().next().is_none() || unsafe { fork() }?.is_parent() {
             return Ok(());
         }
         while self.output.descriptors().next().is_some() {
             let Ok(ready) = readable(self.output.descriptors(), PollTimeout::NONE) else { break };
-            self.output.forward(&ready, &mut self.chunk);
+            self.output.forward(&ready);
         }
         process::exit(0)
     }
@@ -126,7 +134,7 @@ impl Pipes {
     fn wait_on(&mut self, other: Option<BorrowedFd>, timeout: PollTimeout) -> io::Result<bool> {
         let first = [other.unwrap_or(self.reports.as_fd()), self.signals.descriptor()];
         let ready = readable(first.into_iter().chain(self.output.descriptors()), timeout)?;
-        self.output.forward(&ready[2..], &mut self.chunk);
+        self.output.forward(&ready[2..]);
         if ready[1] {
             self.signals.acknowledge()?;
         }

@@ -12,15 +12,18 @@
 
 builtin set +o posix
 
+# Code that may close or reuse the descriptor has the pipe's path here, which `>&` takes as well.
+_slim_reports=252
+
 # The functions so far came from the environment.
-{ builtin printf 'v%s\0v%s\0f' "version $_slim_serial 1" "$BASH_VERSION" && builtin declare -F; } >&252
+{ builtin printf 'v%s\0v%s\0f' "version $_slim_serial 1" "$BASH_VERSION" && builtin declare -F; } >&"$_slim_reports"
 
 slim_return() {
-  builtin printf 'v%s\0' "return $_slim_serial $#" "$@" >&252
+  builtin printf 'v%s\0' "return $_slim_serial $#" "$@" >&"$_slim_reports"
 }
 
 slim_row() {
-  builtin printf 'v%s\0' "row $_slim_serial $#" "$@" >&252
+  builtin printf 'v%s\0' "row $_slim_serial $#" "$@" >&"$_slim_reports"
 }
 
 slim_read_row() {
@@ -50,8 +53,9 @@ _slim_take() {
 # Ends the report, and prepares for the next request while the worker is busy with this one.
 # `set -e` is on so that `set +e` can mean what it always does; the trap returns before it can act.
 @@() {
-  builtin printf '\0d%s\0' "$? $_slim_failed" >&252
+  builtin printf '\0d%s\0' "$? $_slim_failed" >&"$_slim_reports"
   _slim_serial=$((_slim_serial + 1)) _slim_failed='' _slim_left_depth=0
+  ((_slim_was_interrupted == 0)) || _slim_reset_parser
   builtin set -eE
 }
 
@@ -61,23 +65,29 @@ _slim_print_to() {
 }
 
 # Reports the functions and the EXIT trap, and takes back the ERR trap, after code that may have
-# changed them.
+# changed them. Bash is of no more use if that code has taken one of our descriptors.
+# shellcheck disable=SC2154 # The worker sets _slim_paths.
 _slim_list() {
+  for _slim_descriptor in "${!_slim_paths[@]}"; do
+    [[ /dev/fd/$_slim_descriptor -ef ${_slim_paths[_slim_descriptor]} ]] ||
+      { _slim_report descriptor "$_slim_descriptor" && builtin exit 1; }
+  done
+  _slim_reports=252
   builtin trap -- "$_slim_error_trap" ERR
-  { builtin printf '\0f' && builtin declare -F && builtin trap -p EXIT; } >&252
+  { builtin printf '\0f' && builtin declare -F && builtin trap -p EXIT; } >&"$_slim_reports"
 }
 
 # OPTION NAME...: reports the text of each function for -f, and its line and file for -F.
 _slim_show() {
   builtin shopt -s extdebug
-  { builtin printf '\0f' && builtin declare "$1" -- "${@:2}"; } >&252 || ((1))
+  { builtin printf '\0f' && builtin declare "$1" -- "${@:2}"; } >&"$_slim_reports" || ((1))
   builtin shopt -u extdebug
 }
 
 # KIND TEXT: reports why the call is ending, and where it is.
 _slim_report() {
   builtin printf 'v%s\0' "$1 $_slim_serial $((1 + 3 * ${#FUNCNAME[@]}))" "$2" \
-    "${FUNCNAME[@]}" "${BASH_SOURCE[@]}" "${BASH_LINENO[@]}" >&252
+    "${FUNCNAME[@]}" "${BASH_SOURCE[@]}" "${BASH_LINENO[@]}" >&"$_slim_reports"
 }
 
 # KIND WORD...
@@ -128,10 +138,27 @@ _slim_on_error() {
   ((_slim_left_depth > 2)) || { builtin set +e && ((0)); }
 }
 
-# COMMAND: whether there is fixture code to abandon.
+# COMMAND: whether there is fixture code to abandon. The signal may cut into the ERR trap, which
+# then never gets to keep `set -e` from ending bash.
 _slim_on_interrupt() {
   builtin local outermost="${FUNCNAME[${#FUNCNAME[@]} - 2]}"
-  [[ $outermost != _slim_* && $outermost != @@ ]] && _slim_report interrupt "$1"
+  [[ $outermost != _slim_* && $outermost != @@ ]] || builtin return 1
+  builtin set +e
+  _slim_was_interrupted=1
+  _slim_report interrupt "$1"
+}
+
+# If the signal is pending as bash 5.2 starts to parse a `$(…)`, it takes the trap's text for the
+# inside of that, and exits with status 2 for want of a `)`. Only there does `#)` end the
+# here-document and supply one.
+# shellcheck disable=SC2016 # It is expanded when it fires.
+_slim_interrupt_trap='_slim_on_interrupt "$BASH_COMMAND" && { _slim_abandon; builtin return 2; }
+((1)) || : <<\#'$'\n#)\n#'
+
+# After such an interrupt the parser stays inside the `$(…)`, until it meets a syntax error.
+_slim_reset_parser() {
+  builtin set +e
+  builtin command eval ')' 2>/dev/null || _slim_was_interrupted=0
 }
 
 # COMMAND
@@ -139,11 +166,11 @@ _slim_on_exit() {
   _slim_report exit "$1"
 }
 
-_slim_failed=''
+_slim_failed='' _slim_was_interrupted=0
 # Off stderr, so that `set -x` cannot change a result.
 BASH_XTRACEFD=254
 builtin unset REPLY
 builtin shopt -s inherit_errexit 2>/dev/null || ((1))
-builtin trap '_slim_on_interrupt "$BASH_COMMAND" && { _slim_abandon; builtin return 2; }' USR2
+builtin trap -- "$_slim_interrupt_trap" USR2
 builtin trap '_slim_on_exit "$BASH_COMMAND"' EXIT
 builtin trap -- "$_slim_error_trap" ERR

@@ -48,5 +48,7 @@ _slim_note_pipeline() {
 # STATUSES FUNCTION FILE FIRST_COMMAND LAST_COMMAND: one short write, which no other can cut into.
 _slim_note() {
   builtin local first="${4::400}" last="${5::400}"
-  builtin printf '%s\0' "$1" "$2" "$3" "${first//$'\n'/ }" "${last//$'\n'/ }" >&253 || ((1))
+  [[ -p /dev/fd/253 ]] &&
+    builtin printf '%s\0' "$1" "$2" "$3" "${first//$'\n'/ }" "${last//$'\n'/ }" >&253 ||
+    _slim_report descriptor 253
 }

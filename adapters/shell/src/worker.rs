@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::mem::replace;
 use std::path::PathBuf;
 use std::process;
 
@@ -50,7 +51,7 @@ impl Worker {
     }
 
     pub fn serve(mut self) -> io::Result<()> {
-        let stray = self.serve_until_response();
+        let stray = self.serve_until_response(false);
         self.pipes.signals.forget_interrupt();
         while let Some((_, newest)) = self.instances.pop_last() {
             newest.release_and_log(&mut self.pipes);
@@ -60,9 +61,15 @@ impl Worker {
     }
 
     /// None if the channel closed first.
-    fn serve_until_response(&mut self) -> io::Result<Option<Result<Value, Fault>>> {
+    fn serve_until_response(
+        &mut self,
+        is_asking: bool,
+    ) -> io::Result<Option<Result<Value, Fault>>> {
         while let Some(message) = self.receive()? {
-            self.pipes.signals.forget_interrupt();
+            // An interrupt that came during a question is for the step that asked it.
+            if !is_asking {
+                self.pipes.signals.forget_interrupt();
+            }
             let (id, reply) = match message {
                 ToWorker::Answer(value) => return Ok(Some(Ok(value))),
                 ToWorker::Refusal(why) => return Ok(Some(Err(Fault::new(why)))),
@@ -98,11 +105,15 @@ impl Worker {
 
     fn run(&mut self, run: Run) -> io::Result<()> {
         self.front_end.begin_run(run.ring);
+        if run.quick.is_some() && !replace(&mut self.front_end.is_timed, true) {
+            // While a process that was never named runs, a timeout spares all orphans, as they may be its.
+            self.pipes.output.relay.rescuer.map_or(Ok(()), |it| self.front_end.work_in(it))?;
+        }
         for handle in run.release {
             self.results.remove(&handle);
-            if let Some(instance) = self.instances.remove(&handle)
-                && let Err(Fault(raised)) = instance.release(&mut self.pipes)
-            {
+            let Some(instance) = self.instances.remove(&handle) else { continue };
+            instance.announce(&mut self.front_end)?;
+            if let Err(Fault(raised)) = instance.release(&mut self.pipes) {
                 let failure = self.front_end.within_limit(FromWorker::CleanUpFailed(raised));
                 self.front_end.send(&failure, false)?;
             }
@@ -141,6 +152,7 @@ impl Worker {
                     if let Some(function) = instance(&mut self.instances, *handle)?.find(&names) {
                         let input = self.input(function, lookup, &step)?;
                         let instance = instance(&mut self.instances, *handle)?;
+                        instance.announce(&mut self.front_end)?;
                         let value =
                             match instance.call(&mut self.pipes, function, &input, purpose)? {
                                 Answer::Value(value) => value,
@@ -200,9 +212,11 @@ impl Worker {
     ) -> Result<Option<String>, Fault> {
         let Some(script) = self.catalog.find(classes)? else { return Ok(None) };
         let class = script.class.clone();
-        let mut instance = Instance::load(&mut self.pipes, &mut self.loaded, script)?;
+        let mut instance =
+            Instance::load(&mut self.front_end, &mut self.pipes, &mut self.loaded, script)?;
         let made = match instance.has_constructor() {
             true => self.input(CONSTRUCTOR, lookup, step).and_then(|input| {
+                instance.announce(&mut self.front_end)?;
                 instance.call(&mut self.pipes, CONSTRUCTOR, &input, Purpose::Make).map(|_| true)
             }),
             false => Ok(step.arguments.is_empty()),
@@ -212,6 +226,7 @@ impl Worker {
             _ => Some(instance),
         };
         if let Some(instance) = unwanted {
+            instance.announce(&mut self.front_end)?;
             instance.release_and_log(&mut self.pipes);
         }
         Ok(made?.then_some(class))
@@ -264,7 +279,8 @@ impl Worker {
     fn ask(&mut self, question: Question) -> Result<Value, Fault> {
         self.questions_asked += 1;
         self.front_end.send(&FromWorker::Ask(Box::new(question)), true)?;
-        self.serve_until_response()?.unwrap_or_else(|| Err(Fault::new("The front end has gone.")))
+        self.serve_until_response(true)?
+            .unwrap_or_else(|| Err(Fault::new("The front end has gone.")))
     }
 
     fn show(&mut self, handle: Handle) -> Result<Value, Fault> {
@@ -294,7 +310,8 @@ impl Worker {
     }
 
     fn describe_script(&mut self, script: Script) -> Result<Class, Fault> {
-        let mut instance = Instance::load(&mut self.pipes, &mut self.loaded, script)?;
+        let mut instance =
+            Instance::load(&mut self.front_end, &mut self.pipes, &mut self.loaded, script)?;
         let class = instance.describe(&mut self.pipes, Helpers::Omitted);
         instance.release_and_log(&mut self.pipes);
         class

@@ -8,5 +8,5 @@ set_order_total() {
 }
 
 amount_due() {
-    slim_return $((total >= 100 ? total - total / 10 : total))
+    echo $((total >= 100 ? total - total / 10 : total))
 }
