@@ -13,7 +13,7 @@ use nix::poll::PollTimeout;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::descriptors::{REPORTS_FD, SCRIPT_FD, WORDS_FD, explain_shortage, make_room_above};
+use crate::descriptors::{SCRIPT_FD, WORDS_FD, explain_shortage, make_room_above};
 use crate::fault::Fault;
 use crate::pipes::Pipes;
 use crate::platform::{make_output_blocking, named_pipe};
@@ -50,6 +50,7 @@ pub struct Bash {
     alive_at: Option<u64>,
     has_loaded_watch: bool,
     is_watching: bool,
+    was_interrupted: bool,
 }
 
 impl Bash {
@@ -69,8 +70,16 @@ impl Bash {
         pipes.output.add(child.id(), Stream::Stderr, stderr);
 
         let serial = u64::from(child.id()) << 32;
-        let (has_loaded_watch, is_watching) = (false, false);
-        Ok(Bash { child, script, serial, alive_at: None, has_loaded_watch, is_watching })
+        let (has_loaded_watch, is_watching, was_interrupted) = Default::default();
+        Ok(Bash {
+            child,
+            script,
+            serial,
+            alive_at: None,
+            has_loaded_watch,
+            is_watching,
+            was_interrupted,
+        })
     }
 
     pub fn pid(&self) -> Pid {
@@ -121,11 +130,6 @@ impl Bash {
         }
     }
 
-    /// For code that may close or reuse our descriptors. `_slim_list` must follow, to check them.
-    pub fn guarded(code: Request) -> Request {
-        code.after(&format!("_slim_reports=${{_slim_paths[{REPORTS_FD}]}};"))
-    }
-
     /// Runs `call` under `watch.bash`, which stays on until `renew_output`.
     pub fn exchange_watched(&mut self, pipes: &mut Pipes, call: Request) -> Result<Report, Fault> {
         if !self.has_loaded_watch {
@@ -160,7 +164,7 @@ impl Bash {
 
     /// Runs the EXIT trap, and waits until bash is gone. None if the time limit came first.
     pub fn clean_up(mut self, pipes: &mut Pipes) -> Result<Option<Report>, Fault> {
-        let request = Bash::guarded(Request::default().code("builtin eval").texts([CLEAN_UP])?);
+        let request = Request::default().code("builtin eval").texts([CLEAN_UP])?.guarded();
         self.send(pipes, &request, "builtin exit 0\n")?;
         while !pipes.signals.is_interrupted() {
             if let Some(end) = self.death(pipes)? {
@@ -177,7 +181,11 @@ impl Bash {
         pipes.reader.expect(self.serial);
         (pipes.output.running, pipes.output.printed) = (self.child.id(), Default::default());
         self.serial += 1;
-        match self.script.write_all((request.lines() + more).as_bytes()) {
+        let mut lines = request.lines() + more;
+        if self.was_interrupted {
+            lines.insert_str(0, "_slim_after_interrupt\n");
+        }
+        match self.script.write_all(lines.as_bytes()) {
             // Its status will say more.
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             result => result,
@@ -197,12 +205,14 @@ impl Bash {
         Ok(Some(CallEnd::Died(status)))
     }
 
-    fn take_report(&self, pipes: &mut Pipes, end: CallEnd) -> io::Result<Report> {
+    fn take_report(&mut self, pipes: &mut Pipes, end: CallEnd) -> io::Result<Report> {
         pipes.drain()?;
         if let CallEnd::Died(_) = end {
             pipes.output.retire(self.child.id());
         }
-        Ok(pipes.reader.take(end, pipes.output.take_printed()))
+        let report = pipes.reader.take(end, pipes.output.take_printed());
+        self.was_interrupted = report.field_of("interrupt").is_some();
+        Ok(report)
     }
 }
 

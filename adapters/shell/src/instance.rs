@@ -95,7 +95,7 @@ impl Instance {
             true => request.texts([self.script.path.as_os_str().as_bytes()])?,
             false => request.texts([CLEAN_COPY])?.file(&source.clean),
         };
-        let request = Bash::guarded(request);
+        let request = request.guarded();
         let subject = &format!("the loading of {}", self.script.class);
         let report = self.with_bash(subject, |bash| Ok(bash.exchange(pipes, &request)?))?;
         pipes.new_processes.any();
@@ -147,7 +147,7 @@ impl Instance {
         let request = Request::default().quoted_name(function)?.texts(&input.arguments)?;
         let request = request.table(&input.rows)?;
         let effects = self.functions.effects(function);
-        let request = if effects.changes_the_shell { Bash::guarded(request) } else { request };
+        let request = if effects.changes_the_shell { request.guarded() } else { request };
         let is_watched = effects.hides_failures && !effects.sets_debug_traps;
         let report = self.with_bash(function, |bash| match is_watched {
             true => bash.exchange_watched(pipes, request),

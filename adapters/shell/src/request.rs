@@ -17,6 +17,7 @@ pub struct Request {
     taken: usize,
     /// What follows them in the file of words.
     file: Vec<u8>,
+    is_guarded: bool,
 }
 
 impl Request {
@@ -30,6 +31,11 @@ impl Request {
     pub fn after(mut self, code: &str) -> Self {
         self.command.insert_str(0, code);
         self
+    }
+
+    /// For code that may close or reuse our descriptors. `_slim_list` must follow, to check them.
+    pub fn guarded(self) -> Self {
+        Request { is_guarded: true, ..self.after("_slim_guard;") }
     }
 
     /// Adds a function's name. A backslash keeps it from being read as a keyword or an alias.
@@ -78,9 +84,10 @@ impl Request {
     }
 
     pub fn lines(&self) -> String {
+        let end = if self.is_guarded { "_slim_end_guarded" } else { END_OF_REQUEST };
         match self.taken {
-            0 => format!("{}\n{END_OF_REQUEST}\n", self.command),
-            count => format!("_slim_take {count};{}\n{END_OF_REQUEST}\n", self.command),
+            0 => format!("{}\n{end}\n", self.command),
+            count => format!("_slim_take {count};{}\n{end}\n", self.command),
         }
     }
 }

@@ -12,7 +12,7 @@
 
 builtin set +o posix
 
-# Code that may close or reuse the descriptor has the pipe's path here, which `>&` takes as well.
+builtin declare -i _slim_serial
 _slim_reports=252
 
 # The functions so far came from the environment.
@@ -53,10 +53,23 @@ _slim_take() {
 # Ends the report, and prepares for the next request while the worker is busy with this one.
 # `set -e` is on so that `set +e` can mean what it always does; the trap returns before it can act.
 @@() {
-  builtin printf '\0d%s\0' "$? $_slim_failed" >&"$_slim_reports"
-  _slim_serial=$((_slim_serial + 1)) _slim_failed='' _slim_left_depth=0
-  ((_slim_was_interrupted == 0)) || _slim_reset_parser
+  builtin printf '\0d%s\0' "$? $_slim_failed" >&252
+  _slim_serial+=1 _slim_failed='' _slim_left_depth=0
   builtin set -eE
+}
+
+# The same after `_slim_guard`. Other calls are spared the cost of the variable.
+_slim_end_guarded() {
+  builtin printf '\0d%s\0' "$? $_slim_failed" >&"$_slim_reports"
+  _slim_serial+=1 _slim_failed='' _slim_left_depth=0
+  builtin set -eE
+}
+
+# Before code that may close or reuse our descriptors. Until `_slim_list` has checked them, reports
+# go to the pipe's path, which `>&` takes as well as a number.
+# shellcheck disable=SC2154 # The worker sets _slim_paths.
+_slim_guard() {
+  _slim_reports=${_slim_paths[252]}
 }
 
 # STDOUT STDERR: paths. `builtin exec` would undo its redirections.
@@ -66,7 +79,6 @@ _slim_print_to() {
 
 # Reports the functions and the EXIT trap, and takes back the ERR trap, after code that may have
 # changed them. Bash is of no more use if that code has taken one of our descriptors.
-# shellcheck disable=SC2154 # The worker sets _slim_paths.
 _slim_list() {
   for _slim_descriptor in "${!_slim_paths[@]}"; do
     [[ /dev/fd/$_slim_descriptor -ef ${_slim_paths[_slim_descriptor]} ]] ||
@@ -144,21 +156,24 @@ _slim_on_interrupt() {
   builtin local outermost="${FUNCNAME[${#FUNCNAME[@]} - 2]}"
   [[ $outermost != _slim_* && $outermost != @@ ]] || builtin return 1
   builtin set +e
-  _slim_was_interrupted=1
+  builtin trap -- "$_slim_plain_interrupt_trap" USR2
   _slim_report interrupt "$1"
 }
+
+# shellcheck disable=SC2016 # It is expanded when it fires.
+_slim_plain_interrupt_trap='_slim_on_interrupt "$BASH_COMMAND" && { _slim_abandon; builtin return 2; }'
 
 # If the signal is pending as bash 5.2 starts to parse a `$(…)`, it takes the trap's text for the
 # inside of that, and exits with status 2 for want of a `)`. Only there does `#)` end the
 # here-document and supply one.
-# shellcheck disable=SC2016 # It is expanded when it fires.
-_slim_interrupt_trap='_slim_on_interrupt "$BASH_COMMAND" && { _slim_abandon; builtin return 2; }
-((1)) || : <<\#'$'\n#)\n#'
+_slim_interrupt_trap=$_slim_plain_interrupt_trap$'\n((1)) || : <<\\#\n#)\n#'
 
-# After such an interrupt the parser stays inside the `$(…)`, until it meets a syntax error.
-_slim_reset_parser() {
+# The parser may still think itself in that `$(…)`, where only the plain trap can be read.
+# A syntax error brings it out.
+_slim_after_interrupt() {
   builtin set +e
-  builtin command eval ')' 2>/dev/null || _slim_was_interrupted=0
+  builtin command eval ')' 2>/dev/null || builtin set -e
+  builtin trap -- "$_slim_interrupt_trap" USR2
 }
 
 # COMMAND
@@ -166,7 +181,7 @@ _slim_on_exit() {
   _slim_report exit "$1"
 }
 
-_slim_failed='' _slim_was_interrupted=0
+_slim_failed=''
 # Off stderr, so that `set -x` cannot change a result.
 BASH_XTRACEFD=254
 builtin unset REPLY

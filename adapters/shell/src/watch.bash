@@ -48,7 +48,8 @@ _slim_note_pipeline() {
 # STATUSES FUNCTION FILE FIRST_COMMAND LAST_COMMAND: one short write, which no other can cut into.
 _slim_note() {
   builtin local first="${4::400}" last="${5::400}"
-  [[ -p /dev/fd/253 ]] &&
-    builtin printf '%s\0' "$1" "$2" "$3" "${first//$'\n'/ }" "${last//$'\n'/ }" >&253 ||
+  if ! [[ -p /dev/fd/253 ]] ||
+    ! builtin printf '%s\0' "$1" "$2" "$3" "${first//$'\n'/ }" "${last//$'\n'/ }" >&253; then
     _slim_report descriptor 253
+  fi
 }
