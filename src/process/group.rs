@@ -68,6 +68,8 @@ impl Group {
     /// Sends the first signal, once, and starts the time of grace.
     pub fn begin_ending(&mut self, first_signal: Signal) -> Instant {
         *self.signalled.get_or_insert_with(|| {
+            // Waits for good if `end_all` has begun: a second signal would cut a clean-up short.
+            let _not_all_ending = living();
             signal_all(&self.tree, Some(first_signal));
             Instant::now()
         })
