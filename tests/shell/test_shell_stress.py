@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -10,7 +11,7 @@ import pytest
 from support import shell as shell_support
 from support.processes import eventually, is_running
 from support.shell import Raises
-from support.slim import message
+from support.slim import BINARY, message
 from support.toolchains import conda_program
 
 shell = shell_support.shell
@@ -58,6 +59,17 @@ def test_all_output_arrives_when_the_workers_own_is_non_blocking(shell):
     """)
     assert server.call("p", "print") == "true"
     assert server.log.count("~") == MEGABYTE
+
+
+def test_output_that_cannot_be_logged_is_an_error(shell, tmp_path):
+    """In a replay the log is the user's own stderr."""
+    recording = tmp_path / "recording.jsonl"
+    server = shell("say() { echo text >&2; }", "--record", recording)
+    assert server.call("p", "say") == "true" and server.bye() == 0
+    with open("/dev/full", "w") as full:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": full}
+        replay = subprocess.run([BINARY, "replay", recording], text=True, **streams)
+    assert "Output was lost" in replay.stdout and "No space left" in replay.stdout
 
 
 def test_what_was_printed_just_before_the_worker_was_killed_is_logged(shell):
