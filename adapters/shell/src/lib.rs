@@ -14,6 +14,7 @@ mod functions;
 mod instance;
 mod log;
 mod output;
+mod pace;
 mod pipes;
 mod platform;
 mod relay;

@@ -18,6 +18,7 @@ use crate::fault::Fault;
 use crate::finished_call::{Answer, not_rows};
 use crate::front_end::FrontEnd;
 use crate::instance::{Input, Instance, Loaded};
+use crate::pace::Pace;
 use crate::pipes::Pipes;
 use crate::rows::PrintedRows;
 use crate::script::{CONSTRUCTOR, Script};
@@ -33,6 +34,7 @@ pub struct Worker {
     /// Results that a table stored in a symbol.
     results: BTreeMap<Handle, Value>,
     questions_asked: u64,
+    pace: Pace,
 }
 
 impl Worker {
@@ -42,12 +44,23 @@ impl Worker {
         let hello = Hello {
             protocol: VERSION,
             language: "shell".into(),
-            features: [Hello::BELL, Hello::INTERRUPT, Hello::SURVEY].map(Into::into).into(),
+            features: [Hello::BELL, Hello::INTERRUPT, Hello::QUICK, Hello::SURVEY]
+                .map(Into::into)
+                .into(),
             pid: Some(process::id().cast_signed()),
         };
         front_end.send(&FromWorker::Hello(Box::new(hello)), true)?;
         let (catalog, (loaded, instances, results)) = (Catalog(paths), Default::default());
-        Ok(Worker { front_end, pipes, catalog, loaded, instances, results, questions_asked: 0 })
+        Ok(Worker {
+            front_end,
+            pipes,
+            catalog,
+            loaded,
+            instances,
+            results,
+            questions_asked: 0,
+            pace: Pace::new(),
+        })
     }
 
     pub fn serve(mut self) -> io::Result<()> {
@@ -109,6 +122,10 @@ impl Worker {
             // While a process that was never named runs, a timeout spares all orphans, as they may be its.
             self.pipes.output.relay.rescuer.map_or(Ok(()), |it| self.front_end.work_in(it))?;
         }
+        let is_timed = run.quick.is_some();
+        if is_timed {
+            self.pace.begin_run();
+        }
         for handle in run.release {
             self.results.remove(&handle);
             let Some(instance) = self.instances.remove(&handle) else { continue };
@@ -124,7 +141,12 @@ impl Worker {
             let (id, keeps, asked_before) = (step.id, step.keep.is_some(), self.questions_asked);
             let outcome = self.step(lookup, step);
             let reply = self.reply(id, outcome);
-            let ends_run = self.questions_asked != asked_before
+            let is_slow = is_timed && steps.peek().is_some() && self.pace.was_slow();
+            if is_slow {
+                self.front_end.send(&FromWorker::Slow(()), false)?;
+            }
+            let ends_run = is_slow
+                || self.questions_asked != asked_before
                 || match &reply {
                     FromWorker::Missing(_) => lookup.required || keeps,
                     FromWorker::Raised(raised) => raised.stop.is_some() || keeps,
@@ -134,6 +156,7 @@ impl Worker {
             if ends_run {
                 break;
             }
+            self.pipes.signals.forget_interrupt();
         }
         Ok(())
     }

@@ -56,6 +56,7 @@ pub const RULES: &[Rule] = &[
     rule("exits when its requests end", exits_at_the_end),
     rule("rings the bell", rings),
     rule("yields to an interrupt, and keeps its state", yields),
+    rule("a slow step under a time limit ends the run", slow_step_ends),
     rule("surveys its fixtures", surveys),
 ];
 
@@ -301,10 +302,24 @@ fn yields(trial: &mut Trial) -> Checked {
     let [id] = trial.run([count()])?;
     trial.shows(id, "1")?;
     trial.worker.limit_time(PATIENCE / 20);
-    let [napping] = trial.run([call("nap", &[])])?;
+    let timed = Run { quick: Some(PATIENCE.as_secs_f64()), ..Run::default() };
+    let [napping] = trial.run_as(timed, [call("nap", &[])])?;
     trial.raised(napping)?;
     let [id] = trial.run([count()])?;
     trial.shows(id, "2")
+}
+
+fn slow_step_ends(trial: &mut Trial) -> Checked {
+    trial.needs_feature(Hello::QUICK)?;
+    trial.needs_feature(Hello::INTERRUPT)?;
+    trial.make_probe()?;
+    trial.worker.limit_time(PATIENCE / 20);
+    let timed = Run { quick: Some(0.001), ..Run::default() };
+    let [napping, next] = trial.run_as(timed, [call("nap", &[]), count()])?;
+    match trial.worker.receive()? {
+        FromWorker::Slow(()) => trial.raised(napping).and_then(|_| trial.has_dropped(next)),
+        other => unexpected("`slow`", &other),
+    }
 }
 
 fn surveys(trial: &mut Trial) -> Checked {

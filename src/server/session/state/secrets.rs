@@ -17,7 +17,7 @@ impl Secrets {
     pub fn note(&mut self, symbol: &str, value: &Value) {
         if symbol.starts_with(SECRET_PREFIX) && !matches!(value, Value::Null | Value::Void) {
             let text = value::text(value).trim().to_owned();
-            self.0.extend((!text.is_empty()).then(|| (Reverse(text.len()), text)));
+            self.0.extend((!text.is_empty()).then_some((Reverse(text.len()), text)));
         }
     }
 
