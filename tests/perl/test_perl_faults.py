@@ -172,7 +172,7 @@ def test_stdin_is_empty(server):
         ('say "\\xc3\\xa9", "😀"', "SOUT.:é😀"),
         ("local ( $,, $\\ ) = qw(- !); print 'é', 2", "SOUT.:é-2!"),
         ("binmode STDOUT, ':utf8'; print qq{\\xe9}", "SOUT.:é"),
-        ("print stdout 'lower'", "SOUT.:lower"),
+        ("print {*main::stdout} 'lower'", "SOUT.:lower"),
         ("printf '%s %d', 'é', 3", "SOUT.:é 3"),
         ("syswrite STDOUT, 'abc', 2, 1", "SOUT.:bc"),
         ('warn "é\\n"', "SERR.:é"),
