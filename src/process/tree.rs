@@ -40,7 +40,8 @@ impl Tree {
 
     /// Before work that the main thread of `worker` is about to do.
     pub fn before(&self, worker: Pid) -> Before {
-        Before { children: children_of_main_thread(worker), orphans: self.orphans() }
+        // Those of every thread, since the main thread inherits them if theirs ends.
+        Before { children: children(worker), orphans: self.orphans() }
     }
 
     /// What that work has started. `idle` are the processes that start none by themselves.

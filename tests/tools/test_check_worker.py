@@ -7,7 +7,12 @@ from support.workers import PROBES, command, plain_worker
 
 TYPES = "declares parameter types under a lasting signature"
 OBJECTS = ["a kept object has a class, and stays itself", "a cyclic result is an exception"]
-FEATURES = ["rings the bell", "yields to an interrupt, and keeps its state", "surveys its fixtures"]
+FEATURES = [
+    "rings the bell",
+    "yields to an interrupt, and keeps its state",
+    "a slow step under a time limit ends the run",
+    "surveys its fixtures",
+]
 PLACES = [
     "a method takes only its own number of arguments",
     "finds static methods",
@@ -53,7 +58,7 @@ def check(worker):
 def test_a_sound_worker_passes(name, unused):
     status, verdicts = check(WORKERS[name])
     assert (status, verdicts["FAILED"], list(verdicts["unused"])) == (0, {}, unused)
-    assert len(verdicts["passed"]) == 34 - len(unused)
+    assert len(verdicts["passed"]) == 35 - len(unused)
 
 
 def test_a_probe_needs_only_the_required_methods(tmp_path):

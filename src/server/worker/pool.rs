@@ -19,7 +19,7 @@ const MIN_STEPS_TO_RING: usize = 4;
 
 /// Too short a time to start a process in. Under a time limit a slower step ends its run, so the step
 /// that times out is the last of its run, and all that was started during that run is its own.
-const QUICK_STEP_SECONDS: f64 = 40e-6;
+const QUICK_STEP_SECONDS: f64 = 60e-6;
 
 const MAX_UNWRITTEN_LOG_BYTES: usize = 64 << 10;
 

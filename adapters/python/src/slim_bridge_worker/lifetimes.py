@@ -24,7 +24,7 @@ _SIGNS_OF_A_RESOURCE = ("close", "aclose", "acquire", "__getattr__")
 _not_contexts: set[type] = set()
 
 
-def is_decorated_context(result: object) -> bool:
+def needs_entering(result: object) -> bool:
     """Whether a result does nothing until it is entered, unlike a file, a connection or a lock.
 
     Most such things double as decorators: `@contextmanager`'s, `mock.patch`, `freeze_time`.

@@ -16,7 +16,7 @@ from . import background, handlers, output
 from .awaiting import PENDING, awaited
 from .channel import Channel, pack, pack_length, pack_leniently, pack_quickly
 from .failures import Interrupted, Refusal
-from .lifetimes import is_decorated_context
+from .lifetimes import needs_entering
 from .limits import MAX_CACHED, MAX_MESSAGE_BYTES, too_large
 
 TYPE_CHECKING = False
@@ -227,7 +227,7 @@ class Server:
         """What a result comes to, once it is awaited or entered."""
         if isinstance(result, PENDING):
             result = awaited(result)
-        if not (is_decorated_context(result) and self._rules.lifetimes.enters_contexts):
+        if not (needs_entering(result) and self._rules.lifetimes.enters_contexts):
             return result
         members = self._rules.members
         fixtures = [self._objects[target] for kind, target in places if type(target) is int]
