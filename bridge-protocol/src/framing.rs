@@ -3,12 +3,17 @@ use std::io::{self, Read};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::value::MAX_DEPTH;
+use crate::from_worker::{FromWorker, Returned};
+use crate::packed::{Packed, Parts};
+use crate::value::{MAX_DEPTH, Value};
 
 pub const HEADER_BYTES: usize = 4;
 
 /// A map takes three levels of MessagePack for each of its own, and the envelope takes a few.
 const MAX_MESSAGEPACK_DEPTH: usize = 3 * MAX_DEPTH + 8;
+
+/// A shorter result takes at most 8 MB as values, and is quicker so.
+const MIN_PACKED_BYTES: usize = 256 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FrameError {
@@ -54,6 +59,36 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, FrameError> {
     match <bool as serde::Deserialize>::deserialize(&mut deserializer) {
         Err(rmp_serde::decode::Error::InvalidMarkerRead(_)) => Ok(message),
         _ => Err(FrameError::TrailingBytes),
+    }
+}
+
+/// As `decode`, but a large array that is a whole result becomes a `Value::Packed`.
+pub fn decode_packing(body: &[u8]) -> Result<FromWorker, FrameError> {
+    if body.len() >= MIN_PACKED_BYTES
+        && let Some(returned) = packed_result(Parts(body))
+    {
+        return Ok(FromWorker::Returned(returned));
+    }
+    decode(body)
+}
+
+/// None for any other message, and for a faulty one.
+fn packed_result(mut rest: Parts) -> Option<Returned> {
+    (rest.open_tag("returned") && rmp::decode::read_array_len(&mut rest.0).ok()? == 3)
+        .then_some(())?;
+    let id = rest.try_take(1)?;
+    let start = rest.0;
+    (0..rest.open_array()?).try_for_each(|_| check_value(&mut rest, MAX_DEPTH))?;
+    let packed =
+        Packed { bytes: start[..start.len() - rest.0.len()].to_vec(), needs_decoding: true };
+    let class = rest.try_take(1)?;
+    rest.0.is_empty().then(|| Returned { id, value: Value::Packed(packed.into()), class })
+}
+
+fn check_value(rest: &mut Parts, depth: usize) -> Option<()> {
+    match rest.open_array() {
+        Some(length) => (0..length).try_for_each(|_| check_value(rest, depth.checked_sub(1)?)),
+        None => rest.try_take::<Value>(3 * depth + 1).map(drop),
     }
 }
 

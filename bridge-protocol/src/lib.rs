@@ -7,19 +7,23 @@ mod framing;
 mod from_worker;
 mod ids;
 mod name;
+mod packed;
 mod text;
 mod to_worker;
 mod types;
 mod value;
 
 pub use description::{Class, LoadError, Method};
-pub use framing::{FrameError, HEADER_BYTES, decode, encode, frame_length, read_message};
+pub use framing::{
+    FrameError, HEADER_BYTES, decode, decode_packing, encode, frame_length, read_message,
+};
 pub use from_worker::{
     ArgumentsWanted, Described, FromWorker, Hello, Question, Raised, Returned, SetSymbol, Stop,
     Surveyed,
 };
 pub use ids::{Handle, RequestId, Signature, UNTYPED};
 pub use name::fold_name;
+pub use packed::{Packed, Parts};
 pub use text::Text;
 pub use to_worker::{ClassName, Lookup, Place, Purpose, Run, Step, ToWorker};
 pub use types::Type;

@@ -5,6 +5,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::ids::Handle;
+use crate::packed::Packed;
 use crate::text::Text;
 
 /// How deep a value may nest.
@@ -36,6 +37,8 @@ pub enum Value {
     Date(String),
     /// A whole result that must reach FitNesse as a SLiM list.
     List(Vec<Value>),
+    /// A whole argument or result that is too large to hold as values. Only the front end makes one.
+    Packed(Box<Packed>),
 }
 
 impl Value {
@@ -44,7 +47,15 @@ impl Value {
         match self {
             Value::Null | Value::Int(_) | Value::Float(_) | Value::Text(_) => true,
             Value::Array(items) => items.iter().all(Value::is_simple),
+            Value::Packed(packed) => !packed.needs_decoding,
             _ => false,
+        }
+    }
+
+    pub fn unpacked(self) -> Value {
+        match self {
+            Value::Packed(packed) => packed.parts().take(),
+            value => value,
         }
     }
 
@@ -120,6 +131,7 @@ impl Serialize for Value {
             Value::Set(items) => tagged(serializer, Tag::Set, items),
             Value::Date(iso) => tagged(serializer, Tag::Date, iso),
             Value::List(items) => tagged(serializer, Tag::List, items),
+            Value::Packed(packed) => packed.serialize(serializer),
         }
     }
 }

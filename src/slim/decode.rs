@@ -90,10 +90,15 @@ fn decode_at_depth(
     Ok(items.into())
 }
 
-/// Nearly every length has six digits, and a fixed count needs no loop.
-fn six_digits(digits: [u8; MIN_LENGTH_DIGITS]) -> Option<usize> {
-    let values = digits.map(|digit| usize::from(digit.wrapping_sub(b'0')));
-    values.iter().all(|value| *value < 10).then(|| values.iter().fold(0, |sum, it| sum * 10 + it))
+/// The length in `dddddd:` at the start of a word of bytes. Nearly every length has six digits, and
+/// they are read all at once.
+fn six_digits(bytes: [u8; 8]) -> Option<usize> {
+    // Each digit becomes its value and the colon zero. The shift drops the byte that follows them.
+    let digits = (u64::from_le_bytes(bytes) ^ u64::from_le_bytes(*b"000000:\0")) << 8;
+    let over_nine = (digits | digits.wrapping_add(0x0606_0606_0606_0606)) & 0xF0F0_F0F0_F0F0_F0F0;
+    let pairs = (digits >> 8).wrapping_mul(10).wrapping_add(digits >> 16);
+    let pair = |index: u32| usize::from((pairs >> (16 * index)) as u8);
+    (over_nine == 0 && digits >> 56 == 0).then(|| pair(0) * 10_000 + pair(1) * 100 + pair(2))
 }
 
 struct Cursor<'f> {
@@ -116,17 +121,12 @@ impl<'f> Cursor<'f> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn length(&mut self) -> Result<usize, DecodeError> {
-        match self.text.as_bytes()[self.offset..].first_chunk() {
-            Some::<&[u8; MIN_LENGTH_DIGITS + 1]>(&[digits @ .., b':'])
-                if let Some(length) = six_digits(digits) =>
-            {
-                self.offset += MIN_LENGTH_DIGITS + 1;
-                Ok(length)
-            }
-            _ => self.long_length(),
-        }
+        let next = self.text.as_bytes()[self.offset..].first_chunk();
+        let Some(length) = next.copied().and_then(six_digits) else { return self.long_length() };
+        self.offset += MIN_LENGTH_DIGITS + 1;
+        Ok(length)
     }
 
     #[cold]

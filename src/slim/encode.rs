@@ -1,5 +1,5 @@
 use super::decode::Item;
-use super::length::{MIN_LENGTH_DIGITS, push_length, utf16_length};
+use super::length::{MIN_LENGTH_DIGITS, length_width, push_length, utf16_length};
 
 /// The head of a list whose count is not known yet.
 const HEAD: &str = "[000000:";
@@ -21,13 +21,21 @@ impl Default for ListWriter {
 impl ListWriter {
     pub fn text(&mut self, text: &str) {
         let units = utf16_length(text.as_bytes());
-        let start = self.text.len();
-        self.text.reserve(text.len() + 64);
+        self.count_item(units);
+        self.push_item(text, units);
+    }
+
+    /// Adds a list of two texts, as nearly every result is. It is quicker than `list`.
+    pub fn pair(&mut self, first: &str, second: &str) {
+        const PAIR_HEAD: &str = "[000002:";
+        let inner = [first, second].map(|text| utf16_length(text.as_bytes()));
+        let units = PAIR_HEAD.len() + item_units(inner[0]) + item_units(inner[1]) + "]".len();
+        self.count_item(units);
         push_length(&mut self.text, units);
-        self.units += self.text.len() - start + units + 1;
-        self.count += 1;
-        self.text.push_str(text);
-        self.text.push(':');
+        self.text.push_str(PAIR_HEAD);
+        self.push_item(first, inner[0]);
+        self.push_item(second, inner[1]);
+        self.text.push_str("]:");
     }
 
     /// Adds a nested list, holding what `fill` writes.
@@ -40,9 +48,10 @@ impl ListWriter {
         (self.count, self.units) = (0, 0);
         fill(self);
         let units = self.close(list_start);
-        let prefix_bytes = self.fill_in(start, units) + 1;
+        self.fill_in(start, units);
         self.text.push(':');
-        (self.count, self.units) = (outer.0 + 1, outer.1 + prefix_bytes + units + 1);
+        (self.count, self.units) = outer;
+        self.count_item(units);
     }
 
     pub fn item(&mut self, item: &Item) {
@@ -61,6 +70,19 @@ impl ListWriter {
         self.text
     }
 
+    fn count_item(&mut self, units: usize) {
+        self.count += 1;
+        self.units += item_units(units);
+    }
+
+    #[inline]
+    fn push_item(&mut self, text: &str, units: usize) {
+        self.text.reserve(text.len() + 64);
+        push_length(&mut self.text, units);
+        self.text.push_str(text);
+        self.text.push(':');
+    }
+
     /// Ends the list that begins at `start`, and gives its length in units.
     fn close(&mut self, start: usize) -> usize {
         self.text.push(']');
@@ -75,4 +97,9 @@ impl ListWriter {
         self.text.replace_range(end - digits.len().min(MIN_LENGTH_DIGITS)..end, digits);
         digits.len().max(MIN_LENGTH_DIGITS)
     }
+}
+
+/// With its length and both colons.
+fn item_units(units: usize) -> usize {
+    length_width(units) + units + 2
 }

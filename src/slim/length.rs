@@ -20,10 +20,24 @@ pub fn parse_length(digits: &[u8]) -> usize {
     })
 }
 
+/// Writes the length and its colon.
+#[inline]
 pub fn push_length(out: &mut String, length: usize) {
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(length);
-    out.push_str(&"000000"[digits.len().min(MIN_LENGTH_DIGITS)..]);
-    out.push_str(digits);
+    // Most are short, and copies of a fixed size are much quicker.
+    if let Ok(short @ ..100) = u8::try_from(length) {
+        out.push_str("0000");
+        out.push(char::from(b'0' + short / 10));
+        out.push(char::from(b'0' + short % 10));
+    } else {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(length);
+        out.push_str(&"000000"[digits.len().min(MIN_LENGTH_DIGITS)..]);
+        out.push_str(digits);
+    }
     out.push(':');
+}
+
+/// The digits that a length is written with.
+pub fn length_width(length: usize) -> usize {
+    if length < 1_000_000 { MIN_LENGTH_DIGITS } else { length.ilog10() as usize + 1 }
 }

@@ -52,6 +52,27 @@ fn a_corrupt_frame_is_refused() {
 }
 
 #[test]
+fn a_length_is_six_digits_and_a_colon() {
+    let item = "x".repeat(123_456);
+    assert_eq!(*decode(&format!("[000001:123456:{item}:]")).unwrap(), [Item::Text(&item)]);
+    for (position, wrong) in (0..7).flat_map(|at| ["/", ";", "?", "@", " "].map(|it| (at, it))) {
+        let mut length = "000000:".to_owned();
+        length.replace_range(position..=position, wrong);
+        assert!(decode(&format!("[000001:{length}:]")).is_err(), "{length}");
+    }
+}
+
+#[test]
+fn a_pair_is_a_list_of_two() {
+    for second in ["", "æ😀", &"x".repeat(100), &"x".repeat(999_980), &"é".repeat(1_000_000)] {
+        let mut list = ListWriter::default();
+        list.list(|outer| outer.pair("id", second));
+        let pair = Item::List([Item::Text("id"), Item::Text(second)].into());
+        assert!(list.finish() == encoded(&[Item::List([pair].into())]));
+    }
+}
+
+#[test]
 fn depth_is_limited() {
     assert!(decode(&nested(128)).is_ok());
     assert_eq!(decode(&nested(129)), Err(DecodeError::TooDeep));

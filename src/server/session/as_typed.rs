@@ -50,7 +50,10 @@ impl<'f> Mended<'f> {
 
 fn instruction(item: &Item) -> Option<Value> {
     let Item::List(words) = item else { return None };
-    if !words.iter().skip(2).any(may_need_mending) {
+    // A name is the fourth word, or the fifth after a symbol. An import's path is the third.
+    let mut names = words.iter().skip(3).take(2).filter_map(Item::as_text);
+    let texts = words.get(if words.len() > 3 { 3 } else { 2 }..)?;
+    if !texts.iter().any(holds_link) && !names.any(has_joined_link) {
         return None;
     }
     let name = match Instruction::parse(item).ok()? {
@@ -66,19 +69,22 @@ fn instruction(item: &Item) -> Option<Value> {
     Some(Value::Array(typed))
 }
 
-fn may_need_mending(item: &Item) -> bool {
+fn holds_link(item: &Item) -> bool {
     match item {
-        Item::Text(text) => has_link(text) || (text.len() > 12 && text.contains("Href")),
-        Item::List(items) => items.iter().any(may_need_mending),
+        Item::Text(text) => text.len() > 16 && has_link(text),
+        Item::List(items) => items.iter().any(holds_link),
     }
+}
+
+fn has_joined_link(name: &str) -> bool {
+    (13..=MAX_JOINED_NAME_BYTES).contains(&name.len()) && name.contains("Href")
 }
 
 fn has_link(text: &str) -> bool {
     let starts = ["<a ", "<img src=", "<span class=\"fitnesse"].map(str::as_bytes);
     let bytes = text.as_bytes();
-    text.len() > 16
-        && memchr::memchr_iter(b'<', bytes)
-            .any(|position| starts.iter().any(|start| bytes[position..].starts_with(start)))
+    memchr::memchr_iter(b'<', bytes)
+        .any(|position| starts.iter().any(|start| bytes[position..].starts_with(start)))
 }
 
 fn cell(item: &Item) -> Value {

@@ -2,6 +2,7 @@
 
 use bridge_protocol::Stop;
 
+use super::lookup::Conventions;
 use super::results;
 use super::settings::Settings;
 use super::state::Outcome;
@@ -48,12 +49,19 @@ impl<'f> Batch<'f> {
         self.as_sent.get(self.as_sent.len() - self.remaining.len())
     }
 
-    /// The instance and class of each `make` that follows the current instruction without a break.
-    pub fn makes_ahead(&self) -> impl Iterator<Item = (&'f str, &'f str)> + use<'f> {
-        self.remaining.iter().skip(1).map_while(|item| match Instruction::parse(item) {
-            Ok(Instruction::Make { instance, class, .. }) => Some((instance, class)),
+    /// At the start of a table of libraries, the classes of the rest. Elsewhere none, or what ends
+    /// when would depend on where runs begin.
+    pub fn libraries_ahead(&self, conventions: &dyn Conventions) -> Vec<&'f str> {
+        let library = |item| match Instruction::parse(item) {
+            Ok(Instruction::Make { instance, class, .. }) if conventions.is_library(instance) => {
+                Some(class)
+            }
             _ => None,
-        })
+        };
+        match self.as_sent[..self.as_sent.len() - self.remaining.len()].last().and_then(library) {
+            Some(_) => Vec::new(),
+            None => self.remaining.iter().skip(1).map_while(library).collect(),
+        }
     }
 
     pub fn ends_with(&self, outcome: &Outcome) -> bool {

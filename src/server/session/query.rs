@@ -1,11 +1,11 @@
 //! Matches the fields of a query's rows to the headers of its table.
 
-use bridge_protocol::{Value, fold_name};
+use bridge_protocol::{Purpose, Value, fold_name};
 use foldhash::HashMap;
 
 use super::as_typed;
-use super::lookup::Conventions;
 use super::lookup::spelling::join_words;
+use super::lookup::{Call, Conventions};
 use crate::server::value;
 use crate::slim::{Exception, Instruction, Item, quote};
 
@@ -26,6 +26,9 @@ impl Headers {
         else {
             return None;
         };
+        if Call::method(instance, "query", &[], None).purpose() != Purpose::Query {
+            return None;
+        }
         let headers = cells.iter().filter_map(Item::as_text).filter(|it| !it.starts_with('#'));
         let columns = headers.map(|sent| (sent.into(), as_typed::text(sent).into())).collect();
         Some(Headers { instance: instance.to_owned(), columns })
@@ -49,12 +52,11 @@ impl Headers {
         Ok(Value::Array(columns.collect()))
     }
 
-    /// Gives each field that a header means that header's name. Rows are lists of `[name, value]`.
-    pub fn rename_fields(&self, rows: &mut [Value]) -> Result<(), Exception> {
+    /// Gives each field that a header means that header's name. A row is a list of `[name, value]`.
+    pub fn renamer(&self) -> impl FnMut(&mut Vec<Value>) -> Result<(), Exception> {
         // Rows nearly always have the names of the row before.
         let (mut known_names, mut renames) = (Vec::<Value>::new(), Vec::new());
-        for row in rows {
-            let Value::Array(fields) = row else { continue };
+        move |fields| {
             let names = fields.iter().filter_map(|field| match field {
                 Value::Array(pair) => pair.first(),
                 _ => None,
@@ -74,8 +76,8 @@ impl Headers {
                     pair[0] = header.into();
                 }
             }
+            Ok(())
         }
-        Ok(())
     }
 
     /// A field's position, its new name, and whether it is also needed under another name.

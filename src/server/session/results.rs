@@ -1,8 +1,9 @@
 //! Puts results in the form that FitNesse needs, and refuses those that it would misread.
 
-use bridge_protocol::{Purpose, Value};
+use bridge_protocol::{Packed, Parts, Purpose, Value};
 
 use super::lookup::{Arguments, Call};
+use super::query::Headers;
 use super::state::Outcome;
 use crate::server::value;
 use crate::slim::{Exception, Item, ListWriter, misreading_of_item, misreading_of_result, quote};
@@ -11,27 +12,42 @@ use crate::slim::{Exception, Item, ListWriter, misreading_of_item, misreading_of
 const SHORT_RESULT_BYTES: usize = 256;
 
 pub fn write(reply: &mut ListWriter, id: &str, outcome: &Outcome) {
+    let written = match outcome {
+        Ok(list @ Value::List(_)) => write_list(reply, id, list),
+        Ok(list @ Value::Packed(packed)) if packed.is_list() => write_list(reply, id, list),
+        Ok(value) => {
+            let text = value::text(value);
+            check(&text, misreading_of_result).map(|()| reply.pair(id, &text))
+        }
+        Err(exception) => return reply.pair(id, &exception.to_result()),
+    };
+    if let Err(refusal) = written {
+        reply.pair(id, &refusal.to_result());
+    }
+}
+
+fn write_list(reply: &mut ListWriter, id: &str, list: &Value) -> Result<(), Exception> {
+    check_items(list)?;
     reply.list(|pair| {
         pair.text(id);
-        let written = match outcome {
-            Ok(list @ Value::List(_)) => check_items(list).map(|()| write_nested(pair, list)),
-            Ok(value) => {
-                let text = value::text(value);
-                check(&text, misreading_of_result).map(|()| pair.text(&text))
-            }
-            Err(exception) => return pair.text(&exception.to_result()),
-        };
-        if let Err(refusal) = written {
-            pair.text(&refusal.to_result());
-        }
+        write_nested(pair, list);
     });
+    Ok(())
 }
 
 fn check_items(value: &Value) -> Result<(), Exception> {
     match value {
         Value::Array(items) | Value::List(items) => items.iter().try_for_each(check_items),
+        Value::Packed(packed) => check_next(&mut packed.parts()),
         Value::Int(_) | Value::Float(_) | Value::Date(_) => Ok(()),
         _ => check(&value::text(value), misreading_of_item),
+    }
+}
+
+fn check_next(parts: &mut Parts) -> Result<(), Exception> {
+    match parts.open_array() {
+        Some(length) => (0..length).try_for_each(|_| check_next(parts)),
+        None => check_items(&parts.take()),
     }
 }
 
@@ -64,7 +80,15 @@ fn write_nested(list: &mut ListWriter, value: &Value) {
         Value::Array(items) | Value::List(items) => {
             list.list(|inner| items.iter().for_each(|item| write_nested(inner, item)))
         }
+        Value::Packed(packed) => write_next(list, &mut packed.parts()),
         _ => list.text(&value::text(value)),
+    }
+}
+
+fn write_next(list: &mut ListWriter, parts: &mut Parts) {
+    match parts.open_array() {
+        Some(length) => list.list(|inner| (0..length).for_each(|_| write_next(inner, parts))),
+        None => write_nested(list, &parts.take()),
     }
 }
 
@@ -79,32 +103,71 @@ pub fn as_text_and_lists(value: &Value) -> Value {
 }
 
 /// FitNesse reports a query or table result that is not a list by itself, so that passes as it is.
-pub fn shape(purpose: Purpose, call: &Call, result: Value) -> Outcome {
-    let rows = match (purpose, result) {
-        (Purpose::Query | Purpose::Table, Value::Array(rows) | Value::List(rows)) => rows,
-        (Purpose::Query | Purpose::Table, Value::Set(rows)) => {
-            value::sorted(&rows).into_iter().cloned().collect()
-        }
-        (_, other) => return Ok(other),
-    };
-    if let (Purpose::Table, Arguments::Cells([Item::List(given)])) = (purpose, call.arguments)
-        && rows.len() < given.len()
-    {
-        let (returned, given) = (rows.len(), given.len());
-        return Err(Exception::new(format!(
-            "doTable returned {returned} rows for a table of {given}. Return one for each; an empty row changes nothing."
-        )));
+pub fn shape(purpose: Purpose, call: &Call, headers: Option<&Headers>, result: Value) -> Outcome {
+    if !matches!(purpose, Purpose::Query | Purpose::Table) {
+        return Ok(result);
     }
-    let shape_row = if purpose == Purpose::Query { query_row } else { table_row };
-    let shaped = rows.into_iter().enumerate().map(|(position, row)| {
-        shape_row(row).map_err(|fault| {
-            Exception::new(format!("Row {} of the result of {} {fault}.", position + 1, call.name))
-        })
-    });
+    let mut rename = headers.map(Headers::renamer);
+    let mut shape_row = |row, number| {
+        let shaped = if purpose == Purpose::Query { query_row(row) } else { table_row(row) };
+        let mut cells = shaped.map_err(|fault| {
+            Exception::new(format!("Row {number} of the result of {} {fault}.", call.name))
+        })?;
+        rename.as_mut().map_or(Ok(()), |rename| rename(&mut cells))?;
+        Ok(Value::Array(cells))
+    };
+    let rows = match result {
+        Value::Array(rows) | Value::List(rows) => rows,
+        Value::Set(rows) => value::sorted(&rows).into_iter().cloned().collect(),
+        Value::Packed(rows) => return shape_packed(purpose, call, rows.parts(), shape_row),
+        other => return Ok(other),
+    };
+    check_row_count(call, rows.len())?;
+    let shaped = rows.into_iter().zip(1..).map(|(row, number)| shape_row(row, number));
     shaped.collect::<Result<_, _>>().map(Value::List)
 }
 
-fn query_row(row: Value) -> Result<Value, String> {
+fn shape_packed(
+    purpose: Purpose,
+    call: &Call,
+    mut rows: Parts,
+    mut shape_row: impl FnMut(Value, usize) -> Outcome,
+) -> Outcome {
+    let (count, mut shaped) = (rows.open_array().unwrap_or_default(), Box::<Packed>::default());
+    check_row_count(call, count)?;
+    shaped.open_list(count);
+    for number in 1..=count {
+        // One row of a table may be all of it.
+        if purpose == Purpose::Table
+            && let Some(length) = rows.open_array()
+        {
+            shaped.open_array(length);
+            for _ in 0..length {
+                let mut text = String::new();
+                value::write_next(&mut text, &mut rows);
+                shaped.push(&text);
+            }
+        } else {
+            shaped.push(&shape_row(rows.take(), number)?);
+        }
+    }
+    Ok(Value::Packed(shaped))
+}
+
+/// Only `doTable` is given rows.
+fn check_row_count(call: &Call, returned: usize) -> Result<(), Exception> {
+    match call.arguments {
+        Arguments::Cells([Item::List(given)]) if returned < given.len() => {
+            Err(Exception::new(format!(
+                "doTable returned {returned} rows for a table of {}. Return one for each; an empty row changes nothing.",
+                given.len()
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn query_row(row: Value) -> Result<Vec<Value>, String> {
     let pair = |name, value| Ok(Value::Array(vec![cell(name), cell(value)]));
     let wrong = |found: &Value| {
         format!(
@@ -112,25 +175,24 @@ fn query_row(row: Value) -> Result<Value, String> {
             quote(value::text(found))
         )
     };
-    let fields: Result<_, String> = match row {
+    match row {
         Value::Map(fields) => fields.into_iter().map(|(name, value)| pair(name, value)).collect(),
         Value::Array(fields) | Value::List(fields) => {
             let shaped = fields.into_iter().map(|field| match field {
-                Value::Array(parts) if parts.len() == 2 => table_row(Value::Array(parts)),
+                Value::Array(parts) if parts.len() == 2 => {
+                    table_row(Value::Array(parts)).map(Value::Array)
+                }
                 other => Err(wrong(&other)),
             });
             shaped.collect()
         }
         other => Err(wrong(&other)),
-    };
-    fields.map(Value::Array)
+    }
 }
 
-fn table_row(row: Value) -> Result<Value, String> {
+fn table_row(row: Value) -> Result<Vec<Value>, String> {
     match row {
-        Value::Array(cells) | Value::List(cells) => {
-            Ok(Value::Array(cells.into_iter().map(cell).collect()))
-        }
+        Value::Array(cells) | Value::List(cells) => Ok(cells.into_iter().map(cell).collect()),
         other => Err(format!("must be a list of cells, but is {}", quote(value::text(&other)))),
     }
 }
@@ -150,7 +212,7 @@ mod tests {
     fn a_set_of_rows_is_sorted() {
         let call = Call::method("queryTable_0", "query", &[], None);
         let rows = [10, 9].map(|number| Value::Map(vec![("n".into(), Value::Int(number))]));
-        let shaped = shape(Purpose::Query, &call, Value::Set(rows.into())).unwrap();
+        let shaped = shape(Purpose::Query, &call, None, Value::Set(rows.into())).unwrap();
         assert_eq!(value::text(&shaped), "[[[n, 9]], [[n, 10]]]");
     }
 }

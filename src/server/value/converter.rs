@@ -4,7 +4,7 @@ use bridge_protocol::{Text, Type, Value, fold_name};
 use foldhash::HashSet;
 
 use super::calendar::{self, DateOrder};
-use super::error::{ConversionError, Hint, NO_HINT, shortened};
+use super::error::{ConversionError, Hint, NO_HINT, holds_objects, shortened};
 use super::hash_table::{parse_hash_table, without_line_breaks};
 use super::json::{self, Json};
 use super::types::{has_fractions, is_container, is_number};
@@ -61,7 +61,7 @@ impl Converter {
 
     /// The argument for what a symbol holds, or for a SLiM list.
     pub fn convert(&self, value: &Value, wanted: &Type) -> Converted {
-        let refuse = |hint| ConversionError::new(&display::text(value), wanted, hint);
+        let refuse = |hint| ConversionError::of_value(value, wanted, hint);
         match (value, wanted) {
             (Value::Null | Value::Void, _) => Ok(Value::Null),
             (Value::Ref(_), _) => Ok(value.clone()),
@@ -93,6 +93,7 @@ impl Converter {
                     entries.ok_or_else(|| refuse("Each row must be a key and a value.".into()))?;
                 self.map(entries, wanted, Self::convert, refuse)
             }
+            _ if holds_objects(value) => Err(refuse(NO_HINT)),
             _ => self.parse(&display::text(value), wanted),
         }
     }
@@ -211,7 +212,10 @@ impl Converter {
                 Ok((convert(self, key, keys)?, convert(self, value, values)?))
             }
             Type::Record(_, fields, is_open) => {
-                let key = display::text(&convert(self, key, &Type::Text)?).into_owned();
+                let key = match convert(self, key, &Type::Text)? {
+                    Value::Ref(_) => return Err(refuse("A field's name must be text.".into())),
+                    key => display::text(&key).into_owned(),
+                };
                 let (name, field_type) = field(key, fields, *is_open).map_err(&refuse)?;
                 if !given.insert(name.clone()) {
                     return Err(refuse(format!("It gives {name} twice.").into()));

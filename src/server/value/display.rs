@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use bridge_protocol::Value;
+use bridge_protocol::{Parts, Value};
 
 use super::{calendar, double, hash_table, number};
 
@@ -31,6 +31,7 @@ pub(super) fn write(out: &mut String, value: &Value) {
         Value::Array(items) | Value::List(items) => write_list(out, items),
         Value::Set(members) => write_list(out, sorted(members)),
         Value::Map(entries) => write_map(out, entries),
+        Value::Packed(packed) => write_next(out, &mut packed.parts()),
         Value::Wrapped(_, inner) => write(out, inner),
         Value::Ref(handle) => out.extend(["object #", itoa::Buffer::new().format(*handle)]),
         Value::Null
@@ -49,6 +50,19 @@ fn write_list<'a>(out: &mut String, items: impl IntoIterator<Item = &'a Value>) 
             out.push_str(", ");
         }
         write(out, item);
+    }
+    out.push(']');
+}
+
+/// Writes the text of the next of a packed value's parts.
+pub fn write_next(out: &mut String, parts: &mut Parts) {
+    let Some(length) = parts.open_array() else { return write(out, &parts.take()) };
+    out.push('[');
+    for index in 0..length {
+        if index > 0 {
+            out.push_str(", ");
+        }
+        write_next(out, parts);
     }
     out.push(']');
 }

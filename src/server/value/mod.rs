@@ -19,7 +19,7 @@ mod word;
 
 pub use calendar::DateOrder;
 pub use converter::Converter;
-pub use display::{sorted, text};
+pub use display::{sorted, text, write_next};
 pub use error::ConversionError;
 pub use expression::{ExpressionError, Scope, evaluate};
 pub use hash_table::{outer_tables, parse_hash_table};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use bridge_protocol::{
     BELL_FD, FromWorker, HEADER_BYTES, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, ToWorker,
-    decode, encode, frame_length,
+    decode_packing, encode, frame_length,
 };
 use command_fds::{CommandFdExt, FdMapping};
 use nix::poll::{PollFd, PollFlags};
@@ -129,7 +129,7 @@ impl Channel {
         else {
             return Ok(None);
         };
-        let message = decode(&self.inbox[self.taken + HEADER_BYTES..self.taken + bytes])?;
+        let message = decode_packing(&self.inbox[self.taken + HEADER_BYTES..self.taken + bytes])?;
         self.taken += bytes;
         if self.taken == self.filled {
             (self.taken, self.filled) = (0, 0);

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use bridge_protocol::{Class, ClassName, Method, Place, fold_name};
 
 use super::call::Call;
-use super::route::{ClassSearch, Search, Stage, Subject};
-use crate::server::session::state::Workers;
+use super::classes::ClassSearch;
+use super::route::{Search, Stage, Subject};
+use crate::server::session::state::{State, Workers};
 use crate::server::worker::Generation;
-use crate::slim::{Exception, Tag, quote};
+use crate::slim::{Exception, Instruction, Item, Tag, quote};
 
 const MAX_NEAR_NAMES: usize = 3;
 const MAX_LISTED_METHODS: usize = 60;
@@ -16,20 +17,20 @@ const MIN_SIMILARITY: f64 = 0.6;
 
 /// After a stage has found nothing: fails if it has the class, for then no other language's counts.
 pub fn check_class_is_absent(workers: &mut dyn Workers, search: &Search) -> Result<(), Exception> {
-    let (Subject::Class(sought), Some(Stage::Worker(worker, _))) =
+    let (Subject::Class(sought), Some(Stage::Worker(worker, places))) =
         (&search.route.subject, search.stage())
     else {
         return Ok(());
     };
     let call = &search.call;
-    if call.is_make
-        && let Some(class) = workers.describe(worker, Place::New(sought.classes.clone()))?.class
-    {
-        return Err(no_constructor(call, &class));
-    }
-    if let Some((classes, method)) = &sought.static_method
-        && let Some(class) = workers.describe(worker, Place::New(classes.clone()))?.class
-    {
+    for place in places {
+        let (Place::New(classes) | Place::Static(classes)) = place else { continue };
+        let Some(class) = workers.describe(worker, Place::New(classes.clone()))?.class else {
+            continue;
+        };
+        let (Place::Static(_), Some((_, method))) = (place, &sought.static_method) else {
+            return Err(no_constructor(call, &class));
+        };
         let detail = no_method_detail("No static method", method, call.arity(), &[class]);
         return Err(match call.is_make {
             true => constructor_failure(Exception::new(detail), call),
@@ -95,6 +96,18 @@ fn no_class(
     let exception = Exception::new(lines.join("\n"));
     let exception = if call.is_make { constructor_failure(exception, call) } else { exception };
     Ok(exception.tagged(Tag::NoClass, quote(name)))
+}
+
+/// An instruction, for the message that blames a worker's death on it.
+pub fn in_words(item: &Item, state: &State) -> String {
+    match Instruction::parse(item) {
+        Ok(Instruction::Call { instance, method, .. }) => match state.instance(instance) {
+            Some(object) => format!("the call of {} on {}", quote(method), object.class_name()),
+            None => format!("the call of {}", quote(method)),
+        },
+        Ok(Instruction::Make { class, .. }) => format!("the construction of {}", quote(class)),
+        _ => quote(item),
+    }
 }
 
 pub fn where_it_searches(worker: &Rc<Generation>) -> String {

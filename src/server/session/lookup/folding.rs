@@ -36,6 +36,7 @@ pub fn folded_name(call: &Call, classes: &[Class]) -> Result<Option<String>, Exc
     };
     for class in classes {
         let mut names: Vec<&str> = class.methods.iter().filter(fits).map(|it| &*it.name).collect();
+        names.sort_unstable();
         names.dedup();
         match names[..] {
             [] => {}

@@ -1,7 +1,9 @@
 //! Where a constructor or method is sought, under which names, and what to say if it is not there.
 
 mod built_in;
+mod cache;
 mod call;
+mod classes;
 mod conventions;
 mod explanation;
 mod folding;
@@ -17,9 +19,9 @@ pub use call::{Arguments, Call, Keep};
 pub use conventions::{Conventions, Native, fixture_exception, under_imports};
 pub use explanation::{
     absence_in_brief, check_class_is_absent, class_suggestion, constructor_failure, counted,
-    explain_absence, last_part, method_summary, where_it_searches,
+    explain_absence, in_words, last_part, method_summary, where_it_searches,
 };
-pub use folding::{classes_behind, folded_name};
+pub use folding::classes_behind;
 pub use route::{Route, Search, Stage, Subject};
 pub use router::Router;
 pub use symbol_syntax::{Piece, Syntax, first_piece, is_assignment};

@@ -1,11 +1,11 @@
-use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bridge_protocol::{ClassName, Place, Purpose};
+use bridge_protocol::{Place, Purpose};
 
 use super::built_in::BuiltIn;
 use super::call::Call;
+use super::classes::{ClassSearch, Reach};
 use crate::server::worker::{Generation, Object};
 
 /// All the places where a call's constructor or method may be, in the order to try them.
@@ -33,16 +33,6 @@ pub enum Subject {
     Class(Rc<ClassSearch>),
 }
 
-/// What a name may mean, under certain imports.
-pub struct ClassSearch {
-    pub name: String,
-    pub classes: Arc<[ClassName]>,
-    /// For `Class.method`: the classes, and the method.
-    pub static_method: Option<(Arc<[ClassName]>, String)>,
-    /// The position of the language that last had it. Those before it have been asked already.
-    pub last_found_in: Cell<usize>,
-}
-
 /// A call, and how far along its route it has come.
 #[derive(Clone)]
 pub struct Search<'f> {
@@ -59,6 +49,23 @@ impl<'f> Search<'f> {
     /// None at the end of the route.
     pub fn stage(&self) -> Option<&Stage> {
         self.route.stages.get(self.position)
+    }
+
+    /// The class that it seeks, if it leaves out some imports.
+    pub fn sought_in_part(&self) -> Option<&str> {
+        match &self.route.subject {
+            Subject::Class(class) if class.reach != Reach::AllImports => Some(&class.name),
+            _ => None,
+        }
+    }
+
+    /// Remembers that the present stage has the class.
+    pub fn note_found(&self) {
+        if let (Subject::Class(class), Some(Stage::Worker(worker, places))) =
+            (&self.route.subject, self.stage())
+        {
+            class.note_found(worker.position, &places[0]);
+        }
     }
 
     pub fn advance(&mut self) {

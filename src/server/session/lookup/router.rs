@@ -1,23 +1,25 @@
 //! The lookup order.
 
-use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bridge_protocol::{Handle, Place, Purpose};
+use bridge_protocol::{Class, Handle, Place, Purpose};
 use foldhash::HashMap;
 
 use super::built_in::BuiltIn;
-use super::call::Call;
+use super::cache::{remember, remember_by_name};
+use super::call::{Call, Keep};
+use super::classes::{ClassSearches, Reach, is_static_call};
 use super::conventions::Conventions;
-use super::route::{ClassSearch, Route, Stage, Subject};
+use super::folding::folded_name;
+use super::route::{Route, Search, Stage, Subject};
 use super::spelling::hides_its_words;
 use crate::server::session::state::State;
 use crate::server::worker::{Generation, Object, fingerprint};
+use crate::slim::Exception;
 
-/// Tables can spell endless names, so a cache of them starts afresh at this size.
-const MAX_CACHED_NAMES: usize = 1 << 14;
-const MAX_CACHED_NAME_BYTES: usize = 256;
+/// Enough for an instance and a few libraries, so that a route is seldom copied as it grows.
+const USUAL_PLACES: usize = 12;
 
 #[derive(Clone)]
 struct Spellings {
@@ -28,9 +30,8 @@ struct Spellings {
 /// Works out routes, and keeps what it has made of each name.
 pub struct Router {
     pub conventions: &'static dyn Conventions,
-    class_searches: HashMap<String, Rc<ClassSearch>>,
-    /// How many imports there were when `class_searches` was begun.
-    import_count: usize,
+    constructors: ClassSearches,
+    static_methods: ClassSearches,
     spellings: HashMap<String, Spellings>,
     /// By a method's key: the name that only folding found for it, if any.
     learned: HashMap<u64, Option<String>>,
@@ -38,8 +39,8 @@ pub struct Router {
 
 impl Router {
     pub fn new(conventions: &'static dyn Conventions) -> Self {
-        let (class_searches, spellings, learned) = Default::default();
-        Router { conventions, class_searches, import_count: 0, spellings, learned }
+        let (constructors, static_methods, spellings, learned) = Default::default();
+        Router { conventions, constructors, static_methods, spellings, learned }
     }
 
     /// The route of a table's call. `receiver` is the instance that it names.
@@ -53,8 +54,9 @@ impl Router {
         let (key, is_native) =
             (method_key(receiver.as_deref(), call), self.conventions.is_native());
         let learned = self.learned.get(&key).cloned();
-        if call.is_make || (self.is_static_call(call.name) && !matches!(learned, Some(Some(_)))) {
-            return self.route_to_class(call, call.name, state.imports(), workers);
+        let is_static = || is_static_call(self.conventions, call.name);
+        if call.is_make || (is_static() && !matches!(learned, Some(Some(_)))) {
+            return self.route_to_class(call, call.name, state.imports(), workers, false);
         }
         let (Spellings { mut names, hides_its_words }, purpose) =
             (self.spellings_of(call.name), call.purpose());
@@ -95,69 +97,67 @@ impl Router {
     }
 
     /// The route to a constructor or static method. `name` is the call's, with symbols replaced.
+    /// Unless it is `complete`, it may leave out imports: see `Search::sought_in_part`.
     pub fn route_to_class(
         &mut self,
         call: &Call,
         name: &str,
         imports: &[String],
         workers: &[Rc<Generation>],
+        complete: bool,
     ) -> Route {
-        // Imports are only ever added, so their number tells one list of them from another.
-        if self.import_count != imports.len() {
-            self.import_count = imports.len();
-            self.class_searches.clear();
+        let searches = if call.is_make { &mut self.constructors } else { &mut self.static_methods };
+        let search = searches.get(self.conventions, name, imports, complete);
+        let mut stages = Vec::new();
+        let languages = if search.reach == Reach::Newest { 1 } else { workers.len() };
+        for worker in workers.iter().take(languages) {
+            if worker.position >= search.last_found_in.get() {
+                search
+                    .each_stage(call.is_make, |it| stages.push(Stage::Worker(worker.clone(), it)));
+            }
         }
-        let (conventions, is_static) = (self.conventions, self.is_static_call(name));
-        let search = cached(&mut self.class_searches, name, || {
-            let static_method = name.rsplit_once('.').filter(|_| is_static);
-            Rc::new(ClassSearch {
-                name: name.to_owned(),
-                classes: conventions.class_names(imports, name).into(),
-                static_method: static_method.map(|(class, method)| {
-                    (conventions.class_names(imports, class).into(), method.to_owned())
-                }),
-                last_found_in: Cell::new(0),
-            })
-        });
-        let mut places = Vec::from_iter(call.is_make.then(|| Place::New(search.classes.clone())));
-        let mut names = Arc::default();
-        if let Some((classes, method)) = &search.static_method {
-            places.push(Place::Static(classes.clone()));
-            names = self.spellings_of(method).names;
-        }
-        let workers = workers.iter().filter(|it| it.position >= search.last_found_in.get());
+        let method = search.static_method.as_ref();
         Route {
-            stages: workers.map(|worker| Stage::Worker(worker.clone(), places.clone())).collect(),
-            names,
+            stages,
+            names: method.map(|(_, method)| self.spellings_of(method).names).unwrap_or_default(),
             purpose: call.purpose(),
             subject: Subject::Class(search),
             key: fingerprint((name, call.arity())),
         }
     }
 
-    /// From now on, routes of this call to such a receiver also try `name`.
-    pub fn learn_spelling(&mut self, call: &Call, receiver: Option<&Object>, name: Option<String>) {
-        if self.learned.len() >= MAX_CACHED_NAMES {
-            self.learned.clear();
+    /// Learns how the `classes` behind a receiver spell the method, for this and later routes. Tells
+    /// whether a fresh search is worth while.
+    pub fn learn_spelling(
+        &mut self,
+        search: &Search,
+        receiver: Option<&Object>,
+        classes: &[Class],
+    ) -> Result<bool, Exception> {
+        if !self.conventions.is_native() || matches!(search.call.keep, Keep::In(_)) {
+            return Ok(false);
         }
-        self.learned.insert(method_key(receiver, call), name);
-    }
-
-    /// Whether the name is of the form `Class.method`.
-    fn is_static_call(&self, name: &str) -> bool {
-        name.contains('.') && !name.contains(' ') && self.conventions.is_native()
+        let name = folded_name(&search.call, classes)?;
+        let is_new = search.stage().is_some()
+            || name.as_ref().is_some_and(|name| !search.route.names.contains(name));
+        if is_new {
+            remember(&mut self.learned, method_key(receiver, &search.call), name);
+        }
+        Ok(is_new)
     }
 
     fn spellings_of(&mut self, method: &str) -> Spellings {
-        cached(&mut self.spellings, method, || {
-            let mut distinct = Vec::new();
-            for name in self.conventions.method_names(method) {
-                if !distinct.contains(&name) {
-                    distinct.push(name);
-                }
+        if let Some(known) = self.spellings.get(method) {
+            return known.clone();
+        }
+        let mut distinct = Vec::new();
+        for name in self.conventions.method_names(method) {
+            if !distinct.contains(&name) {
+                distinct.push(name);
             }
-            Spellings { names: distinct.into(), hides_its_words: hides_its_words(method) }
-        })
+        }
+        let found = Spellings { names: distinct.into(), hides_its_words: hides_its_words(method) };
+        remember_by_name(&mut self.spellings, method, found)
     }
 }
 
@@ -169,19 +169,10 @@ fn add_place(stages: &mut Vec<Stage>, object: &Object, kind: fn(Handle) -> Place
     let place = kind(object.handle);
     match stages.last_mut() {
         Some(Stage::Worker(worker, places)) if object.lives_in(worker) => places.push(place),
-        _ => stages.push(Stage::Worker(object.generation.clone(), vec![place])),
+        _ => {
+            let mut places = Vec::with_capacity(USUAL_PLACES);
+            places.push(place);
+            stages.push(Stage::Worker(object.generation.clone(), places));
+        }
     }
-}
-
-fn cached<V: Clone>(cache: &mut HashMap<String, V>, name: &str, compute: impl FnOnce() -> V) -> V {
-    if let Some(known) = cache.get(name) {
-        return known.clone();
-    }
-    if name.len() > MAX_CACHED_NAME_BYTES {
-        return compute();
-    }
-    if cache.len() >= MAX_CACHED_NAMES {
-        cache.clear();
-    }
-    cache.entry(name.to_owned()).or_insert_with(compute).clone()
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::expression::evaluate;
 use crate::server::session::lookup::{Piece, Syntax, first_piece, is_assignment};
 use crate::server::session::state::{Outcome, Symbol, Symbols, Workers};
-use crate::server::value;
+use crate::server::value::{self, ConversionError};
 use crate::server::worker::{Generation, Object};
 use crate::slim::{Exception, Item};
 
@@ -236,6 +236,17 @@ impl<'a> AtUse<'a> {
             }
             _ => Ok(value),
         }
+    }
+
+    /// Puts their text in the place of the objects that the error is about.
+    pub fn show_objects(
+        &mut self,
+        mut error: ConversionError,
+    ) -> Result<ConversionError, Exception> {
+        if let Some(worker) = &self.destination {
+            self.workers.show_references(worker, &mut error.culprit)?;
+        }
+        Ok(error)
     }
 
     fn sized_value_of(&mut self, symbol: &Symbol) -> Outcome {

@@ -20,7 +20,7 @@ pub struct Recipe {
     pub class: String,
     pub arguments: Vec<Value>,
     pub symbols: Rc<Symbols>,
-    pub imports: Vec<String>,
+    pub import_count: usize,
 }
 
 impl Library {

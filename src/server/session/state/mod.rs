@@ -7,7 +7,7 @@ mod symbols;
 mod workers;
 
 pub use libraries::{Library, Recipe};
-pub use secrets::{MASK, SECRET_PREFIX};
+pub use secrets::{MASK, SECRET_PREFIX, Secrets};
 pub use store::{ACTOR, State};
 pub use symbols::{HANDLES_SYMBOLS, Symbol, Symbols};
 #[cfg(test)]

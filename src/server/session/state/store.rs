@@ -81,8 +81,8 @@ impl State {
 
     pub fn recipe(&self, class: &str, arguments: Vec<Value>) -> Rc<Recipe> {
         let text: String = arguments.iter().map(value::text).collect();
-        let (symbols, imports) = (self.symbols.mentioned_in(&text).into(), self.imports.clone());
-        Rc::new(Recipe { class: class.to_owned(), arguments, symbols, imports })
+        let (symbols, import_count) = (self.symbols.mentioned_in(&text).into(), self.imports.len());
+        Rc::new(Recipe { class: class.to_owned(), arguments, symbols, import_count })
     }
 
     /// The object of a library whose worker has died, and how to make it again.

@@ -23,7 +23,7 @@ impl Symbol {
     pub fn of_result(object: &Rc<Object>, value: &Value) -> Symbol {
         match object.class.get() {
             Some(_) => Symbol::Held(object.clone()),
-            None => Symbol::Plain(value.clone()),
+            None => Symbol::Plain(value.clone().unpacked()),
         }
     }
 }

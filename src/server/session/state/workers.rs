@@ -47,9 +47,12 @@ pub trait Workers {
     ) -> Result<(), Exception> {
         match value {
             Value::Ref(handle) => self.show(worker, *handle, false).map(|shown| *value = shown),
-            Value::Array(items) => {
+            Value::Array(items) | Value::List(items) | Value::Set(items) => {
                 items.iter_mut().try_for_each(|item| self.show_references(worker, item))
             }
+            Value::Map(entries) => entries.iter_mut().try_for_each(|(key, value)| {
+                self.show_references(worker, key).and_then(|()| self.show_references(worker, value))
+            }),
             _ => Ok(()),
         }
     }

@@ -59,6 +59,7 @@ impl<'js> Exchange<'js> {
                 self.call("object", (JsValue::new_big_int(ctx.clone(), *handle)?,))
             }
             Value::Wrapped(_, inner) => self.import(inner),
+            Value::Packed(packed) => self.import(&packed.parts().take()),
         }
     }
 
