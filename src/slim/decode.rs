@@ -1,5 +1,7 @@
 use std::fmt;
 
+use thin_vec::ThinVec;
+
 use super::length::{MAX_LENGTH_DIGITS, MIN_LENGTH_DIGITS, parse_length, utf16_length};
 
 const MAX_DEPTH: usize = 128;
@@ -11,7 +13,8 @@ const MIN_ITEM_BYTES: usize = MIN_LENGTH_DIGITS + 2;
 #[serde(untagged)]
 pub enum Item<'f> {
     Text(&'f str),
-    List(Box<[Item<'f>]>),
+    /// Thin, so that an item takes 16 bytes and not 24. A frame may hold millions.
+    List(ThinVec<Item<'f>>),
 }
 
 impl<'f> Item<'f> {
@@ -49,7 +52,7 @@ pub enum DecodeError {
 }
 
 /// Decodes a whole list. An item that starts with `[` and is no valid list is text.
-pub fn decode(text: &str) -> Result<Box<[Item<'_>]>, DecodeError> {
+pub fn decode(text: &str) -> Result<ThinVec<Item<'_>>, DecodeError> {
     decode_at_depth(text, 1, text.is_ascii())
 }
 
@@ -57,7 +60,7 @@ fn decode_at_depth(
     text: &str,
     depth: usize,
     is_ascii: bool,
-) -> Result<Box<[Item<'_>]>, DecodeError> {
+) -> Result<ThinVec<Item<'_>>, DecodeError> {
     let mut cursor = Cursor { text, offset: 0, is_ascii };
     cursor.expect(b'[', "`[`")?;
     let count = cursor.length()?;
@@ -67,7 +70,7 @@ fn decode_at_depth(
     if count > text.len() / MIN_ITEM_BYTES {
         return Err(cursor.corrupt("as many items as the list declares"));
     }
-    let mut items = Vec::with_capacity(count);
+    let mut items = ThinVec::with_capacity(count);
     for _ in 0..count {
         let units = cursor.length()?;
         let item = cursor.take_units(units)?;
@@ -87,7 +90,7 @@ fn decode_at_depth(
     if cursor.offset < text.len() {
         return Err(DecodeError::TrailingData { offset: cursor.offset });
     }
-    Ok(items.into())
+    Ok(items)
 }
 
 /// The length in `dddddd:` at the start of a word of bytes. Nearly every length has six digits, and

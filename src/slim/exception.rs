@@ -179,13 +179,14 @@ fn push_message(result: &mut String, tag: Option<Tag>, text: &str) {
     }
     // FitNesse aborts the run over a message that has no word.
     let text = if text.trim().is_empty() { "(no message)" } else { text };
-    for (position, part) in defuse(&shorten(text, MAX_MESSAGE_BYTES)).split('>').enumerate() {
-        if position > 0 {
-            result.extend(result.ends_with('>').then_some(WORD_JOINER));
-            result.push('>');
-        }
-        result.push_str(part);
+    let text = shorten(text, MAX_MESSAGE_BYTES);
+    let (text, mut written) = (defuse(&text), 0);
+    for position in memchr::memchr_iter(b'>', text.as_bytes()) {
+        result.push_str(&text[written..position]);
+        result.extend(result.ends_with('>').then_some(WORD_JOINER));
+        written = position;
     }
+    result.push_str(&text[written..]);
     result.push_str(CLOSING);
 }
 

@@ -21,7 +21,7 @@ pub fn parse_length(digits: &[u8]) -> usize {
 }
 
 /// Writes the length and its colon.
-#[inline]
+#[inline(always)]
 pub fn push_length(out: &mut String, length: usize) {
     // Most are short, and copies of a fixed size are much quicker.
     if let Ok(short @ ..100) = u8::try_from(length) {

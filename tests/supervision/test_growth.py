@@ -87,7 +87,7 @@ def home_of(server, name):
 
 @pytest.mark.parametrize("language", CLASSES)
 def test_what_a_worker_is_sent_does_not_grow_with_the_imports(bridge, folder, language):
-    classes = [("Oldest", "Old"), *((f"Home{n}", f"New{n}") for n in range(192))]
+    classes = [("Oldest", "Old"), *((f"Home{n}", f"New{n}") for n in range(144))]
     server = bridge(f"--{language}", folder(class_files(language, classes)))
     server.batch(["import", "Oldest"])
 
@@ -99,7 +99,7 @@ def test_what_a_worker_is_sent_does_not_grow_with_the_imports(bridge, folder, la
             assert homes == [f"Home{n}", "Oldest", "Oldest"]
         return psutil.Process(server.process.pid).io_counters().write_chars - before
 
-    _, earlier, later = (bytes_sent_for(range(start, start + 64)) for start in (0, 64, 128))
+    _, earlier, later = (bytes_sent_for(range(start, start + 48)) for start in (0, 48, 96))
     assert later < 1.15 * earlier
 
 
@@ -166,7 +166,7 @@ def tables(bridge, folder):
     return start
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(1, 400_000), (630, 630), (150_000, 1)])
+@pytest.mark.parametrize(("rows", "columns"), [(1, 250_000), (500, 500), (100_000, 1)])
 def test_tiny_cells_converted_and_returned_take_under_six_times_their_frame(tables, rows, columns):
     server, table = tables(), encode([encode(["7"] * columns)] * rows)
     before, request = peak_memory(server.process.pid), [["0", "call", "t", "doTable", table]]

@@ -17,7 +17,7 @@ pub trait Context: Workers + Sized {
     fn reject(&mut self, worker: &Rc<Generation>, what_it_sent: &str) -> Exception;
 
     /// Executes an instruction's words, which have no id, in the middle of a call.
-    fn execute_words(&mut self, words: Box<[Item]>) -> Outcome;
+    fn execute_words(&mut self, words: &[Item]) -> Outcome;
 
     /// Calls a constructor in this worker alone, under the oldest `import_count` imports.
     fn construct(&mut self, make: Call, worker: &Rc<Generation>, import_count: usize) -> Outcome;

@@ -400,11 +400,11 @@ impl Context for Session<'_> {
         self.pool.reject(worker, what_it_sent)
     }
 
-    fn execute_words(&mut self, words: Box<[Item]>) -> Outcome {
-        let outcome = Instruction::from_words(&words).map(|instruction| {
+    fn execute_words(&mut self, words: &[Item]) -> Outcome {
+        let outcome = Instruction::from_words(words).map(|instruction| {
             self.nested(|session| session.perform(instruction, &mut Batch::default()))
         });
-        let item = Item::List(words);
+        let item = Item::List(words.into());
         let outcome = outcome.unwrap_or_else(|| Err(Exception::malformed(&item)));
         trace::logged(&mut self.pool, &self.state.secrets, &item, outcome)
     }

@@ -67,7 +67,7 @@ pub fn answer(
         }
         Question::Execute(words) => {
             let words: Vec<_> = words.iter().map(results::as_text_and_lists).collect();
-            session.execute_words(words.iter().map(as_item).collect::<Result<_, _>>()?)?
+            session.execute_words(&words.iter().map(as_item).collect::<Result<Vec<_>, _>>()?)?
         }
     };
     reader.converter.convert(&answer, &Type::Any).map_err(|error| Exception::new(error.to_string()))

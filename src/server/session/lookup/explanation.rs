@@ -64,8 +64,11 @@ pub fn absence_in_brief(Search { call, route, .. }: &Search) -> Exception {
     let Subject::Instance(Some(object)) = &route.subject else {
         return Exception::no_instance(call.instance);
     };
-    let (method, arity, class) = (call.name, call.arity(), object.class_name());
-    Exception::standard(Tag::NoMethod, format!("No Method {method}[{arity}] in class {class}."))
+    // A decision table has two of these for each row, and `format!` is slow.
+    let (mut digits, class) = (itoa::Buffer::new(), object.class_name());
+    let words =
+        ["No Method ", call.name, "[", digits.format(call.arity()), "] in class ", class, "."];
+    Exception::standard(Tag::NoMethod, words.concat())
 }
 
 fn no_class(

@@ -60,7 +60,7 @@ impl Router {
         }
         let (Spellings { mut names, hides_its_words }, purpose) =
             (self.spellings_of(call.name), call.purpose());
-        let mut stages = Vec::new();
+        let mut stages = Vec::with_capacity(2);
         match learned {
             Some(Some(name)) => names = names.iter().cloned().chain([name]).collect(),
             None if is_native && hides_its_words => stages.push(Stage::LearnSpelling),
