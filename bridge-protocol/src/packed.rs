@@ -36,6 +36,10 @@ impl Packed {
         rmp_serde::encode::write(&mut self.bytes, value).expect("a Vec takes any value");
     }
 
+    pub fn byte_count(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn is_list(&self) -> bool {
         self.parts().open_tag("list")
     }

@@ -61,6 +61,10 @@ impl ListWriter {
         }
     }
 
+    pub fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes);
+    }
+
     pub fn bytes_written(&self) -> usize {
         self.text.len()
     }

@@ -4,7 +4,7 @@ use super::length::{MAX_LENGTH_DIGITS, MIN_LENGTH_DIGITS, parse_length, push_len
 
 pub const GREETING: &str = "Slim -- V0.5\n";
 
-/// Memory beyond this is taken only as a frame's bytes really arrive.
+/// Memory beyond this is reserved only once so much of a frame has really arrived.
 const TRUSTED_LENGTH: usize = 4 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -55,9 +55,14 @@ fn read_body(input: &mut impl BufRead, digits: &[u8], limit: usize) -> Result<St
     if length > limit {
         return Err(ReadError::TooLarge { length: digits.escape_ascii().to_string(), limit });
     }
-    let mut body = Vec::with_capacity(length.min(TRUSTED_LENGTH));
-    if input.take(length as u64).read_to_end(&mut body)? < length {
-        return Err(ReadError::Truncated);
+    let mut body = Vec::new();
+    // One step of growth leaves less behind in the heap than many would.
+    for end in [length.min(TRUSTED_LENGTH), length] {
+        let wanted = end - body.len();
+        body.reserve_exact(wanted);
+        if wanted > 0 && input.take(wanted as u64).read_to_end(&mut body)? < wanted {
+            return Err(ReadError::Truncated);
+        }
     }
     String::from_utf8(body)
         .map_err(|error| ReadError::InvalidUtf8(error.utf8_error().valid_up_to()))

@@ -46,7 +46,7 @@ impl<'f> Instruction<'f> {
     pub fn from_words(words: &'f [Item<'f>]) -> Option<Self> {
         use Item::Text;
         let [Text(operation), operands @ ..] = words else { return None };
-        let is = |name: &str| operation.eq_ignore_ascii_case(name);
+        let is = |name: &str| *operation == name || operation.eq_ignore_ascii_case(name);
         Some(match operands {
             [Text(instance), Text(method), arguments @ ..] if is("call") => {
                 Instruction::Call { instance, method, arguments, symbol: None }

@@ -161,9 +161,11 @@ impl<'s> Session<'s> {
                 None => keeping::bind(&mut self.state, self.settings, &make, object, None),
             };
         }
-        let class = self.substitution().interpolate(make.name)?;
+        let class = make.name.contains('$').then(|| self.substitution().interpolate(make.name));
+        let class = class.transpose()?;
         let (imports, workers) = (self.state.imports(), self.pool.generations());
-        let route = self.router.route_to_class(&make, &class, imports, workers, false);
+        let class = class.as_deref().unwrap_or(make.name);
+        let route = self.router.route_to_class(&make, class, imports, workers, false);
         for worker in &ending {
             // The worker that is asked first does its releasing at the start of that same run.
             if !matches!(route.stages.first(), Some(Stage::Worker(it, _)) if Rc::ptr_eq(it, worker))

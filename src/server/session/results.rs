@@ -11,10 +11,20 @@ use crate::slim::{Exception, Item, ListWriter, misreading_of_item, misreading_of
 /// Refusing a result as short as this would save nothing.
 const SHORT_RESULT_BYTES: usize = 256;
 
+/// A cell of one character takes 9 bytes in SLiM, and 2 when packed.
+const SLIM_BYTES_PER_PACKED_BYTE: usize = 5;
+const MAX_RESERVED_BYTES: usize = 64 << 20;
+
 pub fn write(reply: &mut ListWriter, id: &str, outcome: &Outcome) {
     let written = match outcome {
         Ok(list @ Value::List(_)) => write_list(reply, id, list),
-        Ok(list @ Value::Packed(packed)) if packed.is_list() => write_list(reply, id, list),
+        Ok(list @ Value::Packed(packed)) if packed.is_list() => {
+            // Growing by doubling would leave as much again behind in the heap.
+            reply.reserve(
+                (SLIM_BYTES_PER_PACKED_BYTE * packed.byte_count()).min(MAX_RESERVED_BYTES),
+            );
+            write_list(reply, id, list)
+        }
         Ok(value) => {
             let text = value::text(value);
             check(&text, misreading_of_result).map(|()| reply.pair(id, &text))
