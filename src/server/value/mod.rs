@@ -1,6 +1,6 @@
 //! Values and their converters: the text of a cell to an argument, and a result to text.
 //!
-//! Nothing here does I/O or knows of SLiM's instructions, symbols or workers.
+//! Nothing here knows of SLiM's instructions, symbols or workers, and only expressions do I/O.
 
 mod calendar;
 mod converter;
@@ -21,6 +21,6 @@ pub use calendar::DateOrder;
 pub use converter::Converter;
 pub use display::{sorted, text, write_next};
 pub use error::ConversionError;
-pub use expression::{ExpressionError, Scope, evaluate};
+pub use expression::{ENGINE_COMMAND, ExpressionError, Scope, evaluate, serve_expressions};
 pub use hash_table::{outer_tables, parse_hash_table};
 pub use types::{takes_objects, type_name};
