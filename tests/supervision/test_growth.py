@@ -166,7 +166,7 @@ def tables(bridge, folder):
     return start
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(1, 250_000), (500, 500), (100_000, 1)])
+@pytest.mark.parametrize(("rows", "columns"), [(1, 300_000), (550, 550), (150_000, 1)])
 def test_tiny_cells_converted_and_returned_take_under_six_times_their_frame(tables, rows, columns):
     server, table = tables(), encode([encode(["7"] * columns)] * rows)
     before, request = peak_memory(server.process.pid), [["0", "call", "t", "doTable", table]]

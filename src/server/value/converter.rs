@@ -4,7 +4,7 @@ use bridge_protocol::{Text, Type, Value, fold_name};
 use foldhash::HashSet;
 
 use super::calendar::{self, DateOrder};
-use super::error::{ConversionError, Hint, NO_HINT, holds_objects, shortened};
+use super::error::{ConversionError, Hint, NO_HINT, shortened};
 use super::hash_table::{parse_hash_table, without_line_breaks};
 use super::json::{self, Json};
 use super::types::{has_fractions, is_container, is_number};
@@ -61,7 +61,11 @@ impl Converter {
 
     /// The argument for what a symbol holds, or for a SLiM list.
     pub fn convert(&self, value: &Value, wanted: &Type) -> Converted {
-        let refuse = |hint| ConversionError::of_value(value, wanted, hint);
+        let refuse = |hint: Hint| {
+            let mut error = ConversionError::new(&display::text(value), wanted, hint);
+            error.unshown = holds_objects(value).then(|| value.clone().into());
+            error
+        };
         match (value, wanted) {
             (Value::Null | Value::Void, _) => Ok(Value::Null),
             (Value::Ref(_), _) => Ok(value.clone()),
@@ -283,6 +287,10 @@ fn fits(value: &Value, wanted: &Type) -> bool {
         }
         _ => false,
     }
+}
+
+fn holds_objects(value: &Value) -> bool {
+    value.contains(&|part| matches!(part, Value::Ref(_)))
 }
 
 fn items(value: &Value) -> Option<Vec<&Value>> {

@@ -5,7 +5,6 @@ use std::fmt;
 
 use bridge_protocol::{Type, Value};
 
-use super::display;
 use super::types::type_name;
 
 const MAX_QUOTED_CHARS: usize = 200;
@@ -18,8 +17,9 @@ pub(super) const NO_HINT: Hint = Cow::Borrowed("");
 /// Names the innermost part that failed: for a list of integers, the item that is none.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConversionError {
-    /// Text, or a value that holds objects whose text only their worker knows.
-    pub culprit: Box<Value>,
+    text: String,
+    /// The part itself, if it holds objects, whose text only their worker knows.
+    pub unshown: Option<Box<Value>>,
     type_name: String,
     hint: Hint,
     has_converter: bool,
@@ -27,31 +27,18 @@ pub struct ConversionError {
 
 impl ConversionError {
     pub(super) fn new(text: &str, wanted: &Type, hint: impl Into<Hint>) -> Self {
-        let text = text.trim();
-        let text = if text.is_empty() { "a blank".into() } else { shortened(text) };
-        Self::with_culprit(text.into_owned().into(), wanted, hint.into())
-    }
-
-    pub(super) fn of_value(value: &Value, wanted: &Type, hint: Hint) -> Self {
-        match holds_objects(value) {
-            true => Self::with_culprit(value.clone(), wanted, hint),
-            false => Self::new(&display::text(value), wanted, hint),
-        }
-    }
-
-    fn with_culprit(culprit: Value, wanted: &Type, hint: Hint) -> Self {
         let has_converter = !matches!(wanted, Type::Object(_));
-        ConversionError {
-            culprit: culprit.into(),
-            type_name: type_name(wanted),
-            hint,
-            has_converter,
-        }
+        let (type_name, hint) = (type_name(wanted), hint.into());
+        ConversionError { text: quoted(text), unshown: None, type_name, hint, has_converter }
+    }
+
+    pub fn set_text(&mut self, text: &str) {
+        self.text = quoted(text);
     }
 
     /// With `mask` in place of the text, and without the hint, which may quote it.
     pub fn masked(self, mask: &str) -> Self {
-        ConversionError { culprit: Box::new(mask.into()), hint: NO_HINT, ..self }
+        ConversionError { text: mask.into(), hint: NO_HINT, ..self }
     }
 
     /// The name of the class that was wanted, if the cause is that no text converts to it.
@@ -62,16 +49,16 @@ impl ConversionError {
 
 impl fmt::Display for ConversionError {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let text = display::text(&self.culprit);
-        write!(formatter, "Can't convert {} to {}.", shortened(&text), self.type_name)?;
+        write!(formatter, "Can't convert {} to {}.", self.text, self.type_name)?;
         if self.hint.is_empty() { Ok(()) } else { write!(formatter, " {}", self.hint) }
     }
 }
 
 impl std::error::Error for ConversionError {}
 
-pub(super) fn holds_objects(value: &Value) -> bool {
-    value.contains(&|part| matches!(part, Value::Ref(_)))
+fn quoted(text: &str) -> String {
+    let text = text.trim();
+    if text.is_empty() { "a blank".into() } else { shortened(text).into() }
 }
 
 pub(super) fn shortened(text: &str) -> Cow<'_, str> {

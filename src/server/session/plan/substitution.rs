@@ -243,8 +243,9 @@ impl<'a> AtUse<'a> {
         &mut self,
         mut error: ConversionError,
     ) -> Result<ConversionError, Exception> {
-        if let Some(worker) = &self.destination {
-            self.workers.show_references(worker, &mut error.culprit)?;
+        if let (Some(worker), Some(mut part)) = (&self.destination, error.unshown.take()) {
+            self.workers.show_references(worker, &mut part)?;
+            error.set_text(&value::text(&part));
         }
         Ok(error)
     }
