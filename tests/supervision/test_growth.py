@@ -62,7 +62,7 @@ def test_a_tables_results_meet_a_limit_which_spares_short_ones_and_stops(box):
     assert ":short:" in tail and "__EXCEPTION__:ABORT_SLIM_SUITE:" in tail
 
 
-# A file's name and text, for the class `name` under the import `home`. Its `home` method says which.
+# A file's name and text, for the class `name` under the import `home`. Its method says which.
 CLASSES = {
     "python": ("{home}/{name}.py", "class {name}:\n  def home(self): return '{home}'\n"),
     "perl": (
