@@ -43,6 +43,9 @@ SHOP = """
         def parse(self, text): return int(text)
         def query(self): return [{"unit_price": 1, "name": 2, "Name": 3, "sku": 4}]
 
+    class Join:
+        def query(self): return [[["id", 1], ["id", 1], ["name", "Ann"], ["name", "tea"]]]
+
     class Lock:
         def __init__(self, fails=""):
             os.mkdir("lock")
@@ -91,8 +94,8 @@ def test_a_link_is_undone_in_a_cell_but_not_in_a_symbol(shop):
     assert server.batch(["assign", "x", link], ["call", "d", "echo", "$x"])[1] == f"<{link}>"
 
 
-def query(server, *headers):
-    make = ["make", "queryTable_1", "ShoppingCart"]
+def query(server, *headers, fixture="ShoppingCart"):
+    make = ["make", "queryTable_1", fixture]
     table = ["call", "queryTable_1", "table", [headers]]
     return server.batch(make, table, ["call", "queryTable_1", "query"])[2]
 
@@ -102,6 +105,23 @@ def test_a_header_finds_its_field_and_an_exact_name_wins(shop):
     (row,) = query(server, "Unit Price", linked, "Name", "#sku")
     assert dict(row) == {"Unit Price": "1", linked: "1", "name": "2", "Name": "3", "sku": "4"}
     assert "NAME could be the field name or Name" in message(query(server, "NAME"))
+
+
+def test_a_header_never_picks_one_of_two_fields_that_differ(shop):
+    server = shop()
+    assert dict(query(server, "id", fixture="Join")[0])["id"] == "1"
+    assert "two fields named name" in message(query(server, "id", "Name", fixture="Join"))
+
+
+@pytest.mark.parametrize("spare_imports", [0, 40])
+def test_a_class_that_is_only_imported_comes_last(bridge, folder, spare_imports):
+    own = "class Fee:\n def home(self): return __name__\n"
+    files = {"app.py": own + "class Tax(Fee): ...", "fees.py": own, "other.py": "from app import *"}
+    server = bridge("--python", folder(files))
+    spare = [f"absent{number}" for number in range(spare_imports)]
+    server.batch(*(["import", name] for name in ["fees", *spare, "other"]))
+    for name, home in [("Fee", "fees"), ("Tax", "app")] * 2:
+        assert server.batch(["make", "f", name], ["call", "f", "home"]) == ["OK", home]
 
 
 def test_cells_that_are_read(shop):
@@ -204,7 +224,9 @@ def test_a_fixture_that_is_held_lives_on(shop, tmp_path, hold):
 def test_a_clean_up_that_fails_shows_in_a_cell(shop):
     server = shop()
     *_, last = server.batch(*table("decisionTable_0", "Lock", "disk full"))
-    assert message(last) == "A fixture's clean-up failed: OSError: disk full"
+    assert message(last).startswith(
+        "A fixture's clean-up failed: OSError: disk full\nIt was raised at"
+    )
     server.make(ACTOR, "Lock", "still full")
     assert "still full" in message(server.make(ACTOR, "ShoppingCart"))
     assert server.call(ACTOR, "echo", "a") == "<a>"

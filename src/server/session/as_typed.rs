@@ -13,7 +13,7 @@ use crate::slim::{Instruction, Item};
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     let patterns = [
         r#"<a title="create page" href="[^"]*\?edit&(?:amp;)?nonExistent=true">\[\?\]</a>"#,
-        r#"<a href="(?<target>[^"]+)">(?<label>[<>]?[^<> ]+)</a>"#,
+        r#"<a href="(?<target>[^<> ]+)">(?<label>[<>]?[^<> ]+)</a>"#,
         r#"<img src="(?<image>(?:https?://|files/)[^" ]+)"/>"#,
         r#"<span class="fitnesse">(?<word>FitNesse)</span>"#,
     ];
@@ -183,6 +183,7 @@ mod tests {
                 r#"<a href="http://b.test/?a&amp;b">http://b.test/?a&amp;b</a>"#,
                 "http://b.test/?a&b",
             ),
+            (r#"["<a href="http://b.test"]">http://b.test"]</a>"#, r#"["http://b.test"]"#),
             (r#"<img src="files/a.png"/>"#, "http://files/a.png"),
         ] {
             assert_eq!(text(sent), typed);

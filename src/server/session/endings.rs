@@ -43,8 +43,10 @@ pub struct CleanUpFailure(Option<Exception>);
 
 impl CleanUpFailure {
     /// Gives the lines for the log.
-    pub fn note(&mut self, cause: Exception) -> String {
-        let message = format!("A fixture's clean-up failed: {}", cause.summary());
+    pub fn note(&mut self, cause: Exception, place: Option<&str>) -> String {
+        let mut message = format!("A fixture's clean-up failed: {}", cause.summary());
+        // The cell may be pages away from the fixture.
+        message.extend(place.map(|place| format!("\nIt was raised at {place}.")));
         let lines = format!("{message}\n{}", cause.trace());
         self.0.get_or_insert(Exception::new(message));
         lines

@@ -23,8 +23,8 @@ mod trace;
 use std::rc::Rc;
 
 use bridge_protocol::{
-    Described, FromWorker, Handle, Hello, Place, Purpose, RequestId, Returned, Surveyed, ToWorker,
-    Value,
+    Described, FromWorker, Handle, Hello, Place, Purpose, RequestId, Returned, Surveyed, Text,
+    ToWorker, Value,
 };
 use tracing::subscriber::DefaultGuard;
 
@@ -194,12 +194,12 @@ impl<'s> Session<'s> {
         let sent = self.pool.send_run(worker, endings::empty_run(id));
         let reply = sent.and_then(|()| self.await_reply(worker, id, None));
         if let Ok(Reply { overriding: Some(timeout), .. }) = reply {
-            self.note_clean_up_failure(timeout);
+            self.note_clean_up_failure(timeout, None);
         }
     }
 
-    fn note_clean_up_failure(&mut self, cause: Exception) {
-        let lines = self.clean_up_failure.note(cause);
+    fn note_clean_up_failure(&mut self, cause: Exception, place: Option<Text>) {
+        let lines = self.clean_up_failure.note(cause, place.as_deref());
         self.log(&lines);
     }
 
@@ -369,7 +369,8 @@ impl<'s> Session<'s> {
                     continue;
                 }
                 FromWorker::CleanUpFailed(raised) => {
-                    self.note_clean_up_failure(self.settings.conventions.exception(*raised));
+                    let place = raised.location.clone();
+                    self.note_clean_up_failure(self.settings.conventions.exception(*raised), place);
                     continue;
                 }
                 message => {

@@ -55,7 +55,8 @@ impl Headers {
     /// Gives each field that a header means that header's name. A row is a list of `[name, value]`.
     pub fn renamer(&self) -> impl FnMut(&mut Vec<Value>) -> Result<(), Exception> {
         // Rows nearly always have the names of the row before.
-        let (mut known_names, mut renames) = (Vec::<Value>::new(), Vec::new());
+        let (mut known_names, mut renames, mut twins) =
+            (Vec::<Value>::new(), Vec::new(), Vec::new());
         move |fields| {
             let names = fields.iter().filter_map(|field| match field {
                 Value::Array(pair) => pair.first(),
@@ -63,7 +64,18 @@ impl Headers {
             });
             if !names.clone().eq(&known_names) {
                 known_names = names.cloned().collect();
-                renames = self.renames(&known_names)?;
+                let names: Vec<_> = known_names.iter().map(value::text).collect();
+                let names: Vec<&str> = names.iter().map(|name| &**name).collect();
+                let positions = self.positions(&names)?;
+                (renames, twins) =
+                    (self.renames(&names, &positions), find_twins(&names, &positions));
+            }
+            if let Some((one, _)) = twins.iter().find(|(one, other)| fields[*one] != fields[*other])
+            {
+                return Err(Exception::new(format!(
+                    "A row has two fields named {}, with different values. Rename one, as with AS in SQL.",
+                    quote(value::text(&known_names[*one]))
+                )));
             }
             for &(position, header, is_copy) in &renames {
                 let position = if is_copy {
@@ -81,17 +93,15 @@ impl Headers {
     }
 
     /// A field's position, its new name, and whether it is also needed under another name.
-    fn renames(&self, names: &[Value]) -> Result<Vec<(usize, &str, bool)>, Exception> {
-        let names: Vec<_> = names.iter().map(value::text).collect();
-        let names: Vec<&str> = names.iter().map(|name| &**name).collect();
-        let found = self.columns.iter().zip(self.positions(&names)?);
+    fn renames(&self, names: &[&str], positions: &[Option<usize>]) -> Vec<(usize, &str, bool)> {
+        let found = self.columns.iter().zip(positions.iter().copied());
         let (exact, others): (Vec<_>, Vec<_>) = found
             .filter_map(|((sent, _), position)| Some((position?, sent.as_str())))
             .partition(|(position, sent)| names[*position] == *sent);
         let mut is_used = vec![false; names.len()];
         exact.iter().for_each(|(position, _)| is_used[*position] = true);
         let rename = |(at, sent): (usize, _)| (at, sent, std::mem::replace(&mut is_used[at], true));
-        Ok(others.into_iter().map(rename).collect())
+        others.into_iter().map(rename).collect()
     }
 
     /// For each header, the position of the name that is the same, or else of the one that folds alike.
@@ -117,4 +127,11 @@ impl Headers {
         };
         self.columns.iter().map(position).collect()
     }
+}
+
+/// Pairs of fields that have the same name, of which a header has chosen one.
+fn find_twins(names: &[&str], chosen: &[Option<usize>]) -> Vec<(usize, usize)> {
+    let chosen: HashMap<_, _> = chosen.iter().flatten().map(|at| (names[*at], *at)).collect();
+    let pairs = names.iter().zip(0..).filter_map(|(name, at)| Some((at, *chosen.get(name)?)));
+    pairs.filter(|(one, other)| one != other).collect()
 }

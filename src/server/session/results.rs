@@ -181,7 +181,7 @@ fn query_row(row: Value) -> Result<Vec<Value>, String> {
     let pair = |name, value| Ok(Value::Array(vec![cell(name), cell(value)]));
     let wrong = |found: &Value| {
         format!(
-            "must be a map or a list of [name, value] pairs, but has {}",
+            "must be a map or a list of [name, value] pairs, but has {}. Have the database name the columns: return its cursor, or its rows as maps",
             quote(value::text(found))
         )
     };

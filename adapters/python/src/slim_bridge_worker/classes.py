@@ -80,7 +80,8 @@ class Classes:
                     if not _merely_imports(holder, cls):
                         return holder, last
                     imported = imported or (holder, last)
-        return imported
+        # A list that does not end in the bare name is only a part of the search.
+        return None if imported and candidates[-1][0] else imported
 
     def _holders(self, parents: list[str], name: str) -> Iterator[object]:
         if not parents:

@@ -67,6 +67,10 @@ impl ClassSearch {
         for (kind, classes) in kinds {
             let spellings = classes.split_inclusive(|class| class.import.is_empty());
             spellings.flat_map(|it| it.chunks(FEW)).for_each(|few| add(vec![kind(few.into())]));
+            // A worker may have a last resort that only the whole list allows.
+            if self.reach == Reach::AllImports {
+                add(vec![kind(classes.clone())]);
+            }
         }
     }
 
