@@ -109,6 +109,8 @@ need_test_tools() {
     need_perl_module DBIx::Class libdbix-class-perl
     need_perl_module DBD::SQLite libdbd-sqlite3-perl
     need_perl_module Mojolicious libmojolicious-perl
+    need_perl_module DateTime libdatetime-perl
+    need_perl_module Path::Tiny libpath-tiny-perl
     need_perl_module Perl::Critic libperl-critic-perl
     need_rust_component fmt rustfmt
     need_rust_component clippy clippy

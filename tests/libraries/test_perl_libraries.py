@@ -322,3 +322,149 @@ def test_moo_classes_work(bridge, folder):
     ) == ["OK", "2", "6", "Ann"]
     assert "Available methods: items, owner, set_items, total" in message(server.call("p", "no"))
     assert server.make("q", "Cart") == Error("Missing required arguments: owner")
+
+
+@pytest.mark.parametrize("system", ["Moose", "Moo"])
+def test_a_result_keeps_its_meaning_under_modifiers_and_handles(serve, system):
+    server = serve(
+        f"""
+        package Shelf {{ sub new {{ bless {{}} }} sub titles {{ sort qw(b a) }} }}
+        package Base {{ use {system}; sub inherited {{ qw(a b) }} }}
+        use {system};
+        use Types::Standard 'Bool';
+        extends 'Base';
+        has active => ( is => 'rw', isa => Bool );
+        has shelf => ( is => 'ro', lazy => 1, default => sub {{ Shelf->new }},
+            handles => {{ books => 'titles' }} );
+        sub renew ($self) {{ return 0 unless $self->active; $self->{{renewed}}++; return 1 }}
+        sub tags {{ my @tags = 'a'; return @tags }}
+        sub joined {{ qw(a b) }}
+        sub adult ($) {{ 20 > 18 }}
+        sub enabled {{ $_[0]->active }}
+        sub allowed ($self) {{ $self->active && $self->adult }}
+        sub deactivate {{ $_[0]->active(0) }}
+        around renew => sub ( $original, $self ) {{ $self->$original }};
+        around joined => sub ( $original, $self ) {{ join '+', $self->$original }};
+        before [qw(renew inherited)] => sub {{ }};
+        after tags => sub {{ }};
+        """
+    )
+    answers = ["renew", "enabled", "allowed"]
+    assert results(server, "p", ["setActive", "yes"], *answers)[1:] == ["true"] * 3
+    assert results(server, "p", ["setActive", "no"], *answers) == ["/__VOID__/", *["false"] * 3]
+    calls = ["tags", "joined", "inherited", "books", "deactivate"]
+    assert results(server, "p", *calls) == ["[a]", "a+b", "[a, b]", "[a, b]", "0"]
+
+
+def test_the_lists_and_answers_of_libraries(serve):
+    server = serve(
+        """
+        use Moose;
+        use Mojo::Collection 'c';
+        use Mojolicious;
+        use Path::Tiny;
+        use Test::Mojo;
+        has tags => ( traits => ['Array'], default => sub { ['a'] },
+            handles => { all_tags => 'elements', bare => 'is_empty' } );
+        sub labels ($self) { $self->all_tags }
+        sub blank ($self) { $self->bare }
+        sub letters ($) { c('a')->each }
+        sub saved ($) { my $file = Path::Tiny->tempfile; $file->spew('x'); $file->lines }
+        sub visit ($) { Test::Mojo->new( Mojolicious->new )->get_ok('/favicon.ico') }
+        sub status ( $, $client ) { $client->tx->res->code }
+        """
+    )
+    calls = ["labels", "blank", "letters", "saved"]
+    assert results(server, "p", *calls) == ["[a]", "false", "[a]", "[x]"]
+    steps = [["callAndAssign", "t", "p", "visit"], ["call", "p", "status", "$t"]]
+    assert server.batch(*steps) == ["true", "200"]
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "use Moose; my $type = 'DateTime';",
+        "use Moo; use Types::Standard 'InstanceOf'; my $type = InstanceOf ['DateTime'];",
+    ],
+)
+def test_a_cell_becomes_a_date_time(serve, declaration):
+    server = serve(
+        declaration
+        + """
+        use DateTime;
+        has start => ( is => 'rw', isa => $type );
+        sub due ($self) { $self->start->clone->add( days => 2 )->strftime('%F %T.%1N %Z') }
+        """
+    )
+    cells = {
+        "2024-02-28": "2024-03-01 00:00:00.0 floating",
+        "2024-02-28T09:30:00.5+01:00": "2024-03-01 09:30:00.5 +0100",
+    }
+    for cell, due in cells.items():
+        assert results(server, "p", ["setStart", cell], "due")[1] == due
+    assert server.call("p", "setStart", "2023-02-29") == Error("2023-02-29")
+    steps = [["callAndAssign", "d", "p", "start"], ["call", "p", "setStart", "$d"]]
+    assert server.batch(*steps) == ["2024-02-28T09:30:00"] * 2
+
+
+def test_dbi(serve):
+    server = serve(
+        """
+        use DBI;
+        my $db = DBI->connect('dbi:SQLite::memory:');
+        $db->do('CREATE TABLE users (id INTEGER PRIMARY KEY, name UNIQUE)');
+        sub new ( $class, $columns = '' ) { bless { columns => $columns } }
+        sub add ( $, $name ) { $db->do( 'INSERT INTO users (name) VALUES (?)', undef, $name ) }
+        sub caught ($self) { local $db->{RaiseError} = 1; eval { $self->add('Ann'); 1 } }
+        sub quiet ($self) { local $db->{PrintError} = 0; $self->add('Ann') // 'refused' }
+        sub user_exists ( $, $name ) {
+            $db->selectrow_array( 'SELECT id FROM users WHERE name = ?', undef, $name );
+        }
+        sub row ( $, $columns ) { $db->selectrow_array("SELECT $columns FROM users") }
+        sub query ($self) {
+            $db->selectall_arrayref( "SELECT " . ( $self->{columns} || return [ [ id => 1 ] ] )
+                . " FROM users" );
+        }
+        """
+    )
+    adds = [["add", name] for name in ("Ann", "Bob", "Ann")]
+    assert results(server, "p", *adds, "caught", "quiet")[2:] == [
+        Error("UNIQUE constraint failed", "PrintError"),
+        "false",
+        "refused",
+    ]
+    calls = [["userExists", "Bob"], ["userExists", "Cy"], ["row", "id, name"], ["row", "max(id)"]]
+    assert results(server, "p", *calls) == ["true", "false", "[1, Ann]", "2"]
+    assert query(server, "p", "ID") == [{"ID": "1"}]
+    for columns in ("name", "name, id", "name, id, id"):
+        server.make("q", "Cart", columns)
+        assert query(server, "q", "name", "id") == Error("Slice => {}"), columns
+
+
+def test_dbix_class_relations_and_questions(serve):
+    server = serve(
+        """
+        package Book {
+            use parent 'DBIx::Class::Core';
+            Book->table('book');
+            Book->add_columns( qw(id title), prequel_id => { is_nullable => 1 } );
+            Book->set_primary_key('id');
+            Book->belongs_to( prequel => 'Book', 'prequel_id' );
+        }
+        package Schema { use parent 'DBIx::Class::Schema'; Schema->register_class(qw(Book Book)) }
+        my $schema = Schema->connect('dbi:SQLite::memory:');
+        $schema->storage->dbh->do('CREATE TABLE book (id INTEGER PRIMARY KEY, title, prequel_id)');
+        my $books = $schema->resultset('Book');
+        $books->populate( [ [qw(title prequel_id)], [ 'One', undef ], [ 'Two', 1 ] ] );
+        sub new { bless {} }
+        sub query ($) { $books }
+        sub has_book ( $, $id ) { $books->find($id) }
+        sub has_titles ( $, $title ) { $books->search( { title => $title } ) }
+        """
+    )
+    calls = [["hasBook", "2"], ["hasBook", "3"], ["hasTitles", "One"], ["hasTitles", "Six"]]
+    assert results(server, "p", *calls) == ["true", "false"] * 2
+    for header in ("prequel title", "Prequel.Title"):
+        assert query(server, "p", header) == [{header: "null"}, {header: "One"}]
+    assert query(server, "p", "prequel prequel id")[1] == {"prequel prequel id": "null"}
+    assert query(server, "p", "prequel") == Error("'prequel'", "Book", "'prequel name'")

@@ -7,6 +7,7 @@ from support.slim import hash_table, message
 HELPERS = """
     use Carp;
     use List::Util qw(any uniq);
+    my $calls;
     my @two = qw(b a);
     my %prices = ( tea => 3 );
     sub note ($) { return }
@@ -15,11 +16,32 @@ HELPERS = """
 
 # A method's name and body, and its cells for the arguments 1 and 0.
 METHODS = [
-    ("login", "return 0 unless $x; return 1", "true", "false"),
+    ("login", "return 0 unless $x; $self->{user} = $x; return 1", "true", "false"),
     ("log_out", "return unless $x; return 1", "true", "false"),
     ("pay", "return undef if !$x; 1", "true", "false"),
-    ("fits", "$x ? 1 : 0", "true", "false"),
-    ("branches", "if ($x) { 1 } elsif ( $x > 5 ) { return '' } else { 0 }", "true", "false"),
+    ("fits", "!!$x", "true", "false"),
+    ("counted", "return 0 if !$x; $calls++; 1", "true", "false"),
+    ("queued", "return 0 if !$x; push $self->{queue}->@*, $x; 1", "true", "false"),
+    ("inserted", "$self->has_stock($x) or return 0; 1", "true", "false"),
+    ("attempted", "eval { $x or die; 1 }", "true", "false"),
+    ("checked_out", "my $done = eval { $x or die; 1 }; return $done", "true", "false"),
+    ("confirmed", "my $ok = 0; $ok = 1 if $x; return $ok", "true", "false"),
+    ("transfer", "return ( 0, 'no funds' ) if !$x; return ( 1, '' )", "true", "false"),
+    ("move", "return ( 0, $x ) if !$x; return 1", "true", "false"),
+    ("order", 'return ( undef, "no $x" ) if !$x; return $x * 7', "7", "false"),
+    ("is_valid", "return ( $x, 'why' )", "true", "false"),
+    ("has_money", "$x * 40", "true", "false"),
+    ("has_rows", "$x ? 2 : '0E0'", "true", "false"),
+    ("has_errors", "[ (7) x $x ]", "true", "false"),
+    ("has_owner", "$x ? $self : undef", "true", "false"),
+    ("is_known", "List::Util::first { $x } @two", "true", "false"),
+    ("has_names", "sort grep { $x } @two", "true", "false"),
+    (
+        "branches",
+        "$calls++; if ($x) { 1 } elsif ( $x > 5 ) { return '' } else { 0 }",
+        "true",
+        "false",
+    ),
     ("looped", "for (@two) { return 1 if $x } return", "true", "false"),
     ("saved", "$self->note; return 1", "true", "true"),
     ("insists", "$x or croak 'no'; return 1", "true", Error("no")),
@@ -36,19 +58,26 @@ METHODS = [
     ("contains", "grep { $x } @two", "true", "false"),
     ("is_open", "$x ? 'yes' : 'no'", "yes", "no"),
     ("labelled", 'return "" if !$x; return 1', "true", "false"),
-    ("fits_in", "return $x * 2 > 1 ? 1 : 0", "true", "false"),
-    ("nested", "my $get = sub { return $x }; $get->() ? 1 : 0", "true", "false"),
+    ("nested", "my $get = sub { return $x }; $get->() ? 1 : ''", "true", "false"),
     # Numbers stay numbers.
+    ("points", "return 0 if $x < 1; return 1", "1", "0"),
+    ("bonus", "my $sum = 0; $sum += $_ for $x; $sum = $sum * 2; $sum ? 1 : 0", "1", "0"),
+    ("charge", "croak 'no' if $x < 0; return 0 unless $self->stored($x) > 0; 1", "1", "0"),
+    ("tally", "$self->note; my $n = 0; $n = 1 if $x; $n++; return $n", "2", "1"),
+    ("how_many_are_left", "$x * 2", "2", "0"),
+    ("heads_if", "return 0 if !$x; return @two", "2", "0"),
     ("stored", "$x", "1", "0"),
     ("total_is", "$x", "1", "0"),
     ("version", "return 1", "1", "1"),
     ("discount", "$self->note; return 0", "0", "0"),
     ("fee", "return 5 if $x > 1; $x ? 1 : 0", "1", "0"),
-    ("exit_code", "$x ? 1 : 0", "1", "0"),
+    ("exit_code", "$self->note; $x ? 1 : 0", "1", "0"),
     ("flag", "$x ? '1' : '0'", "1", "0"),
     ("void", "return", "null", "null"),
     # Lists.
     ("users", "return if !$x; return @two", "[b, a]", "[]"),
+    ("status_history", "return @two", "[b, a]", "[b, a]"),
+    ("range", "return ( 0, 5 )", "[0, 5]", "[0, 5]"),
     ("sorted", "return sort @two", "[a, b]", "[a, b]"),
     ("chosen", "grep { $x && /a/ } @two", "[a]", "[]"),
     ("products", "return undef if !$x; keys %prices", "[tea]", "null"),
@@ -89,7 +118,7 @@ def test_plain_getters_and_setters_load_nothing_to_read_compiled_code(serve):
 
 def test_a_declared_result_overrides_the_source_and_declared_parameters_do_not(serve):
     declared = declaring(fee=[None, "int"], fits=[["int"]])
-    server = serve(Cart=declared + "sub fee ($, $x) { $x ? 1 : 0 } sub fits ($, $x) { $x ? 1 : 0 }")
+    server = serve(Cart=declared + "sub fee ($, $x) { $x && 1 } sub fits ($, $x) { $x && 1 }")
     assert results(server, "p", ["fee", "1"], ["fits", "1"], ["fits", "x"]) == [
         "1",
         "true",
@@ -220,6 +249,12 @@ def test_a_lone_object_is_one_row_and_without_headers_gives_its_fields(serve):
     assert server.call("p", "query") == [[["a", "1"]]]
 
 
+def test_a_loaded_file_may_hold_other_fixtures(serve):
+    server = serve(Cart="package Till { sub new { bless {} } sub cash { 5 } } use Benchmark ();")
+    assert server.batch(["make", "q", "Till"], ["call", "q", "cash"]) == ["OK", "5"]
+    assert server.make("q", "Benchmark") == Error("Benchmark")
+
+
 BYTES = "package Cart;\nsub new { bless {} }\n%s\nsub same { $_[1] eq 'Zoë' }\n1;\n"
 
 
@@ -309,6 +344,8 @@ def test_other_ways_to_test(serve):
         "my $c = Test2::API::context(); $c->ok( 0, 'two', ['why'] ); $c->release": Error("why"),
         "BAIL_OUT 'no database'": Error("no database"),
         "our $TODO; local $TODO = 'later'; is 1, 2; 'excused'": "excused",
+        "my $child = fork or do { is 9, 1; exit }; waitpid $child, 0": Error("child", "got: '9'"),
+        "my $child = fork or do { pass; exit }; waitpid $child, 0; 'reaped'": "reaped",
         "pass; done_testing; 'planned'": "planned",
         "is 7, 8": Error("got: '7'"),
         "diag 'only a remark'; pass; 'fine'": "fine",

@@ -6,7 +6,7 @@ use SlimBridge::Prelude;
 
 use SlimBridge::Inference;
 use SlimBridge::Modules;
-use SlimBridge::Source;
+use SlimBridge::Ops;
 use SlimBridge::Subs;
 
 # The name of the accessor that does what a setter of one of these names would.
@@ -52,18 +52,18 @@ sub _can_set ( $invocant, $name, $code ) {
 sub _looks_for_a_value ($sub) {
     my ( %count, @pending );
     for ( my $op = $sub->ROOT; $op; $op = pop @pending ) {
-        my @children = SlimBridge::Source::children($op);
+        my @children = SlimBridge::Ops::children($op);
         my $name     = $op->name;
         push @pending, @children;
         $count{$name}++;
         if ( $name eq 'aassign' ) {
             $count{shift}
-                += grep { $_->name eq 'padsv' } SlimBridge::Source::children( $children[1] );
+                += grep { $_->name eq 'padsv' } SlimBridge::Ops::children( $children[1] );
         }
         $count{shift} += 2 if $name eq 'aelemfast' && $op->private == 1;
         next               if $name ne 'rv2av' || $children[0]->name ne 'gv';
-        next               if SlimBridge::Source::operand( $sub, $children[0] )->NAME ne '_';
-        return 1           if SlimBridge::Source::is_scalar($op) && !( $op->flags & B::OPf_REF() );
+        next               if SlimBridge::Ops::held_by( $sub, $children[0] )->NAME ne '_';
+        return 1           if SlimBridge::Ops::is_scalar($op) && !( $op->flags & B::OPf_REF() );
     }
     return $count{defined} && ( $count{shift} // 0 ) > 1;
 }

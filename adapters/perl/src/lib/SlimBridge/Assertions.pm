@@ -3,6 +3,7 @@ package SlimBridge::Assertions;
 # Makes a failed test of Test::More, Test2 or anything built on them fail the call that it is in.
 use SlimBridge::Prelude;
 
+use SlimBridge::ChildFailures;
 use SlimBridge::Guard;
 use SlimBridge::SoftFailures;
 
@@ -15,6 +16,7 @@ sub start_listening ($) {
     return if $hub;
     $hub = ( Test2::API::test2_stack()->all )[0] // Test2::API::test2_stack()->top;
     $hub->listen( sub ( $, $event, @ ) { _note($event) } );
+    SlimBridge::ChildFailures::start_listening();
 
     # A test may have run already, in the call that loaded the library.
     SlimBridge::SoftFailures::fail_call("A test failed. The execution log has the details.\n")
@@ -31,18 +33,23 @@ sub _note ($event) {
         $follows_failure = 1;
 
         # Test::More names the test in its explanation.
-        SlimBridge::SoftFailures::fail_call( $event->isa('Test2::Event::Ok') ? '' : _text($event) );
+        _fail( $event->isa('Test2::Event::Ok') ? '' : _text($event) );
     }
     elsif ( $event->increments_count ) {
         $follows_failure = 0;
     }
     elsif ($follows_failure
         && $event->isa('Test2::Event::Diag')
-        && defined $SlimBridge::Guard::FAILURES )
+        && ( defined $SlimBridge::Guard::FAILURES || $$ != $SlimBridge::Guard::PID ) )
     {
-        SlimBridge::SoftFailures::fail_call( $event->message =~ s/\A\s+|\s+\z//gr . "\n" );
+        _fail( $event->message =~ s/\A\s+|\s+\z//gr . "\n" );
     }
     return;
+}
+
+sub _fail ($text) {
+    return SlimBridge::SoftFailures::fail_call($text) if $$ == $SlimBridge::Guard::PID;
+    return SlimBridge::ChildFailures::report( $text || "A test failed in a forked child.\n" );
 }
 
 sub _text ($event) {

@@ -5,6 +5,8 @@ package SlimBridge::Attributes;
 #   constraint                       its `isa`, or for a column the type's name
 #   is_coerced
 #   listers                          the methods that give its items as a list
+#   testers                          those that answer yes or no
+#   delegates                        by method, the method of its value that does the work
 use SlimBridge::Prelude;
 
 use SlimBridge::Arguments;
@@ -15,7 +17,8 @@ use SlimBridge::Types;
 
 SlimBridge::Modules::load('mro');
 
-my $GIVES_LIST = qr/\A(?:elements|keys|values|sort|map|grep|uniq|shuffle)\z/;
+my $GIVES_LIST   = qr/\A(?:elements|keys|values|sort|map|grep|uniq|shuffle)\z/;
+my $GIVES_ANSWER = qr/\A(?:is_empty|exists|defined|not)\z/;
 
 sub of ( $, $invocant ) {
     my $class = ref $invocant || $invocant;
@@ -34,9 +37,9 @@ sub of ( $, $invocant ) {
 }
 
 sub _of_moose ($attribute) {
-    my $handles = $attribute->has_applied_traits && $attribute->handles;
-    my %handles = ref $handles eq 'HASH' ? %$handles : ();
-    my @listers = grep { $handles{$_} =~ $GIVES_LIST } keys %handles;
+    my %handles   = _handles( $attribute->handles );
+    my $is_native = $attribute->does('Moose::Meta::Attribute::Native::Trait');
+    my @listers   = grep { $is_native && $handles{$_} =~ $GIVES_LIST } keys %handles;
     push @listers, $attribute->get_read_method if $attribute->should_auto_deref;
     return {
         name       => $attribute->name,
@@ -46,7 +49,14 @@ sub _of_moose ($attribute) {
         constraint => $attribute->type_constraint,
         is_coerced => $attribute->should_coerce,
         listers    => \@listers,
+        testers    => [ grep { $is_native && $handles{$_} =~ $GIVES_ANSWER } keys %handles ],
+        delegates  => $is_native ? {} : \%handles,
     };
+}
+
+sub _handles ( $handles = undef ) {
+    return map                          { $_ => $_ } @$handles if ref $handles eq 'ARRAY';
+    return ref $handles eq 'HASH' ? map { ref eq 'ARRAY' ? $_->[0] : $_ } %$handles : ();
 }
 
 sub _of_moo ($class) {
@@ -59,6 +69,7 @@ sub _of_moo ($class) {
             writer     => $spec->{writer} // $spec->{accessor},
             constraint => $spec->{isa},
             is_coerced => $spec->{coerce},
+            delegates  => { _handles( $spec->{handles} ) },
         }
     } sort keys %$specs;
 }
@@ -85,6 +96,8 @@ sub types_of ( $self, $invocant, $method ) {
     for my $attribute ( $self->of($invocant) ) {
         return ( undef, SlimBridge::Types->inferred('list') )
             if grep { $_ eq $method } ( $attribute->{listers} // [] )->@*;
+        return ( undef, SlimBridge::Types->simple('boolean') )
+            if grep { $_ eq $method } ( $attribute->{testers} // [] )->@*;
         my ( $reads, $writes ) = map { ( $_ // '' ) eq $method } $attribute->@{qw(reader writer)};
         next if !$reads && !$writes;
         my $type = SlimBridge::Constraints::type_of( $attribute->{constraint} ) or return;

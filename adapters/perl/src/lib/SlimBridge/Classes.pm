@@ -32,7 +32,10 @@ sub resolve ($candidates) {
         my ($outer) = $rules->{shares_files} ? $package =~ /(.*)::/ : () or next;
         return $resolved{$key} = $package if _load( $outer, @paths ) && is_defined($package);
     }
-    return;
+    my @loaded = grep { length && $_->can('new') } map { $rules->packages(@$_) } @$candidates;
+    return if !@loaded || !$rules->{shares_files};
+    my $is_own = SlimBridge::Modules::load('SlimBridge::Packages')->declared( \&is_fixture_file );
+    return ( grep { $is_own->{$_} } @loaded )[0];
 }
 
 # Gives the path of the package's file, if one of the folders has it.

@@ -18,6 +18,16 @@ my $BOOL = {
         sub ($truth) { $truth ? 1 : 0 }
     ),
     is_boolean => 1,
+
+    # A writer returns the new value, and `false` would fail a script's row.
+    after_setting => $TYPES->simple('void'),
+};
+
+my $DATE_TIME = {
+    $TYPES->object('DateTime')->%*,
+    protocol =>
+        SlimBridge::Types::wrapped( DateTime => { union => [qw(date datetime)] }, \&_date_time ),
+    fit => sub ($value) { ref $value ? $value : () },
 };
 
 # A Num keeps its digits, as it would in Perl: a double would show 3 as `3.0`.
@@ -44,6 +54,7 @@ sub _own_type ($constraint) {
         return $TYPES->converted($known) if $SlimBridge::Session::CONVERTERS{$known};
     }
     return $SIMPLE{$name} if $SIMPLE{$name};
+    return $DATE_TIME     if $constraint->can('class') && $constraint->class eq 'DateTime';
     return $TYPES->enum( $name eq '__ANON__' ? 'enum' : $name, $constraint->values )
         if $constraint->can('values');
     return _union( $constraint->type_constraints->@* )
@@ -62,6 +73,18 @@ sub _own_type ($constraint) {
     return $TYPES->built_in( Map => {}, @parts )               if $base eq 'Map';
     return $TYPES->built_in( Map => {}, $SIMPLE{Str}, @parts ) if $base eq 'HashRef';
     return;
+}
+
+sub _date_time ($iso) {
+    my %parts;
+    ( @parts{qw(year month day hour minute second)}, my $fraction, my $offset )
+        = $iso =~ /\A(\d+)-(\d+)-(\d+)(?:T(\d+):(\d+):(\d+)([.]\d+)?(.+)?)?\z/a;
+    require DateTime;
+    return DateTime->new(
+        ( map { $_ => 0 + ( $parts{$_} // 0 ) } keys %parts ),
+        nanosecond => sprintf( '%.0f', 1e9 * ( $fraction // 0 ) ),
+        time_zone  => $offset // 'floating',
+    );
 }
 
 sub _or_any ( $constraint = undef ) { return type_of($constraint) // $TYPES->simple('Object') }

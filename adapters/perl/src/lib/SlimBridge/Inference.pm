@@ -25,7 +25,8 @@ sub types_of ( $invocant, $method, $name ) {
         if SlimBridge::Modules::load('SlimBridge::Members')
         ->is_library_function( $invocant, $method );
     return ( undef,
-        SlimBridge::Modules::load('SlimBridge::ResultType')->of( $method, $name, \&is_question ) );
+        SlimBridge::Modules::load('SlimBridge::ResultType')
+            ->of( $invocant, $method, $name, \&is_question, \&has_attributes ) );
 }
 
 sub has_attributes ($invocant) {
@@ -45,7 +46,12 @@ sub _is_plain ( $class, $name ) {
     my $path   = $INC{ SlimBridge::Modules::file_of($class) } // return 0;
     my @bodies = ( $text_of{$path} //= SlimBridge::Modules::text_of($path) )
         =~ /\bsub \s+ \Q$name\E \b [^{;]* (\{ (?: [^{}]++ | (?1) )*+ \})/gx;
-    return 0 if @bodies != 1 || $bodies[0] =~ /\b(?:sub|eval)\b|#.*return/;
+    return 0 if @bodies != 1 || $bodies[0] =~ /\b(?:sub|eval)\b|#.*return|return\s*[(\@%]/;
+
+    # A variable holds what it was given, which may be a yes or no.
+    my ($variable) = $bodies[0] =~ /\breturn\s+(\$\w+)\s*[;}]/;
+    return 0
+        if $variable && $bodies[0] =~ /\Q$variable\E\s*=\s*+(?!shift|"|\$\w+(?:->)?\{[^}]*\};)/;
     return $bodies[0] =~ $SCALAR_RETURN || $bodies[0] =~ /\A(?:(?!\breturn\b).)*return;?\s*\}\z/s;
 }
 

@@ -40,12 +40,16 @@ sub _readers (@rows) {
 
     # With no headers to go by, only what the object stores is safe to read.
     my $columns = SlimBridge::Questions::ask( columns => [ @methods, @fields ] )
-        // [ map { [ $_, [$_] ] } sort keys %is_field ];
+        // return
+        map { $reader_of{$_} ? $reader_of{$_}->( $_, $_, $sample ) : () } sort keys %is_field;
     my @readers;
     for my $column (@$columns) {
         my ( $header, $names ) = @$column;
         if ( my ($name) = grep { $reader_of{$_} } @$names ) {
-            push @readers, $reader_of{$name}->( $header, $name, $sample );
+            push @readers, _with_text( $reader_of{$name}->( $header, $name, $sample ) );
+        }
+        elsif ( my $reader = _relation_reader( $header, $header, $sample ) ) {
+            push @readers, _with_text($reader);
         }
         elsif ( defined( $name = SlimBridge::Places::autoloaded_name( $sample, $names ) ) ) {
             push @readers, _method_reader( $header, $name, $sample );
@@ -53,6 +57,38 @@ sub _readers (@rows) {
     }
     return @readers;
 }
+
+# An address could match no cell.
+sub _with_text ($reader) {
+    return sub ($row) {
+        my $pair = $reader->($row) // return;
+        my ( $header, $value ) = @$pair;
+        die "The column '$header' holds an object of $1, which has no text. Name a field of it, as "
+            . "in '$header name' for a DBIx::Class relation, or overload its \"\".\n"
+            if ref $value eq 'HASH' && ( $value->{opaque} // '' ) =~ /\A([\w:]+)=[A-Z]+\(0x\w+\)\z/;
+        return $pair;
+    };
+}
+
+# For a `$path` such as `author name` or `author.name`, through DBIx::Class's relations to one row.
+sub _relation_reader ( $header, $path, $sample ) {
+    return if !$sample->isa('DBIx::Class::Row');
+    my $source = ref $sample ? $sample->result_source : $sample->result_source_instance;
+    for my $relation ( sort $source->relationships ) {
+        next if ( $source->relationship_info($relation)->{attrs}{accessor} // 'multi' ) eq 'multi';
+        my ($rest) = _folded($path) =~ /\A\Q${\ _folded($relation) }\E(.+)/ or next;
+        my $class  = $source->related_class($relation);
+        my ($name) = grep { _folded($_) eq $rest } SlimBridge::Members::methods($class);
+        my $reader
+            = defined $name
+            ? _method_reader( $header, $name, $class )
+            : _relation_reader( $header, $rest, $class ) // next;
+        return sub ($row) { $reader->( $row->$relation // return [ $header, undef ] ) };
+    }
+    return;
+}
+
+sub _folded ($name) { return fc $name =~ s/[\W_]//gr }
 
 # A DBIx::Class row has columns without accessors if its search selected any.
 sub _fields ($row) {

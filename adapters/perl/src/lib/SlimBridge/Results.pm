@@ -137,6 +137,9 @@ sub leaf ( $, $value, @ ) {
         return { date => $value->ymd }                          if $value->isa('SlimBridge::Date');
         return truth($value)
             if $value->isa('JSON::PP::Boolean') || $value->isa('boolean');
+
+        # Its assertions return the object itself, so that they can be chained.
+        return $TRUE if $value->isa('Test::Mojo') && $value->success;
     }
 
     # JSON's libraries take \1 and \0 for booleans.

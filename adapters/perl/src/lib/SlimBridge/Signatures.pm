@@ -45,7 +45,8 @@ sub complete ( $, $declared, $count, $value, $returns ) {
     return _signature( undef, -1, undef ) if $returns->{is_function};
     my %given      = $declared ? %$declared : ();
     my $parameters = $given{parameters} // ( $value && $count == 1 ? [$value] : undef );
-    return _signature( $parameters, $given{count}, $returns );
+    return _signature( $parameters, $given{count},
+        $count && $returns->{after_setting} || $returns );
 }
 
 sub _signature ( $parameters, $count, $returns ) {

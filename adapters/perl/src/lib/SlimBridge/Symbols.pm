@@ -5,6 +5,7 @@ use SlimBridge::Prelude qw(blessed created_as_number);
 
 sub to_keep ( $, $value, $encoded, @ ) {
     return ( undef,       undef )      if ref $encoded eq 'HASH' && exists $encoded->{void};
+    return ( $value,      ref $value ) if blessed($value)        && $value->isa('Test::Mojo');
     return ( !!$$encoded, undef )      if blessed($encoded);
     return ( $value,      ref $value ) if ref $value;
     return ( $value,      'scalar' )   if ref $encoded;

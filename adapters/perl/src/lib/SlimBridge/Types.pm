@@ -59,12 +59,12 @@ sub sequence ( $types, $kind, $item ) {
     return _collections()->sequence( $kind, $item, $item == $types->simple('String') );
 }
 
-# The type of a result that SlimBridge::ResultType has found to be a `list`, a `hash` or `all` rows.
-sub inferred ( $types, $kind ) {
+# The type of a result that SlimBridge::Shapes has found to be a `list`, a `hash`, `all` or `some`.
+sub inferred ( $types, $shape ) {
     my $gather
-        = $kind eq 'list'
-        ? sub (@items) { @items == 1 && !defined $items[0] ? undef : \@items }
-        : $types->gatherer( $kind eq 'hash'                ? 'Map' : 'List' );
+        = $shape eq 'list' ? sub (@items) { @items == 1 && !defined $items[0] ? undef : \@items }
+        : $shape eq 'some' ? sub (@items) { @items > 1 ? \@items : $items[0] }
+        : $types->gatherer( $shape eq 'hash' ? 'Map' : 'List' );
     return { $types->simple('Object')->%*, gather => $gather };
 }
 

@@ -1,6 +1,6 @@
 package SlimBridge::Warnings;
 
-# Fails the call for the two warnings that mean a wrong result.
+# Fails the call for the warnings that mean a wrong result.
 use SlimBridge::Prelude;
 
 use SlimBridge::Classes;
@@ -21,6 +21,14 @@ sub judge ( $, $warning, $file ) {
     {
         SlimBridge::SoftFailures::fail_call(
             $warning . "If that is meant, say no warnings 'numeric' there.\n" );
+    }
+
+    # With RaiseError, an exception follows, which the fixture may well catch.
+    elsif ( $warning =~ /\ADBD::\S+ \w+ failed: / && SlimBridge::Classes::is_fixture_file($file) ) {
+        no warnings 'once';
+        SlimBridge::SoftFailures::fail_call(
+            $warning . "If the code deals with that, connect with PrintError => 0.\n" )
+            if !$DBI::lasth->FETCH('RaiseError');
     }
     return;
 }

@@ -42,7 +42,7 @@ sub main ( $rules, @paths ) {
 
 sub _on_warning ( $warning, @ ) {
     warn $warning;
-    return if ref $warning || $warning !~ /\A(?:Argument "|\t\(in cleanup\))/;
+    return if ref $warning || $warning !~ /\A(?:Argument "|DBD::|\t\(in cleanup\))/;
     return SlimBridge::Modules::load('SlimBridge::Warnings')->judge( $warning, (caller)[1] );
 }
 
