@@ -6,9 +6,11 @@ use SlimBridge::Prelude;
 
 require SlimBridge::Modules;
 
-# A `return` of a string, or of variables and arithmetic on them.
+# A `return` of a string, or of variables and arithmetic on them; of a new array or hash; or of a
+# choice that begins with arithmetic.
 my $SCALAR_RETURN
-    = qr/\breturn \s+ (?="[^"]|\$) (?: "[^"]*" | \$\w+ (?: (?:->)? \{\w+\} )* | [\d\s.+*\/()-] )++ [;}]/x;
+    = qr/\breturn \s+ (?="[^"]|\$) (?: "[^"]*" | \$\w+ (?: (?:->)? \{\w+\} )* | [\d\s.+*\/()-] )++ [;}]
+    | \breturn \s* [\[{] | \breturn \b [^;?]+ \? \s* \$\w+ \s* [-+*\/] \s/x;
 
 my %text_of;
 

@@ -33,9 +33,12 @@ sub result_kinds ($code) {
     my @ops   = all_ops($sub);
     my @kinds = map { _kinds( $sub, operands($_) ) } $sub->ROOT, _returns( $sub->ROOT );
     push @kinds, 'wantarray' if grep { $_->name eq 'wantarray' } @ops;
+    return @kinds if !grep { $_ eq 'one' } @kinds;
+
+    # A check that dies or else returns 1 is an action too.
     push @kinds, 'acts'
-        if grep( { $_ eq 'one' } @kinds )
-        && SlimBridge::Modules::load('SlimBridge::Effects')->are_among( $sub, @ops );
+        if !grep( { $_ eq 'zero' } @kinds ) && grep( { $_->name =~ /\A(?:die|entersub)\z/ } @ops )
+        || SlimBridge::Modules::load('SlimBridge::Effects')->are_among( $sub, @ops );
     return @kinds;
 }
 
