@@ -9,8 +9,8 @@ use SlimBridge::Packages;
 use SlimBridge::Shapes;
 use SlimBridge::Source;
 
-# How many calls deep a result is followed.
-my $MAX_DEPTH = 8;
+# How many subs are read for one result. A search by name could otherwise take very long.
+my $MAX_SUBS = 50;
 
 # The kind of result that a call has, by the shape of what it calls.
 my %KIND_OF = (
@@ -38,7 +38,7 @@ sub new ( $class, $is_question, $has_attributes ) {
 # As in SlimBridge::Shapes. `$invocant` is undef for a function.
 sub shape ( $self, $invocant, $code, $name, $has_arguments = 0 ) {
     my $open = $self->{open};
-    return 'other' if $open->{ refaddr($code) } || keys %$open > $MAX_DEPTH;
+    return 'other' if $open->{ refaddr($code) } || ++$self->{read} > $MAX_SUBS;
     local $open->{ refaddr($code) } = 1;
     my @kinds = $self->_attribute_kinds( $invocant, $name, $has_arguments );
     if ( !@kinds ) {
@@ -103,6 +103,8 @@ sub _call_kind ( $self, $invocant, $call ) {
     }
     return $known if $known;
     return 'test' if $self->{is_question}->($name);
+
+    return 'other' if $self->{read} > $MAX_SUBS;
 
     # The object is not there yet, so every loaded method of that name has a say.
     my $has_it = sub ($package) {

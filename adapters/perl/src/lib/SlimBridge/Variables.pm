@@ -5,11 +5,13 @@ use SlimBridge::Prelude;
 
 use SlimBridge::Ops qw(all_ops children is_outer variable);
 
-# Those of what the sub assigns to it, which `$kinds_of` tells, unless it also changes in other ways.
+# One variable that is given another's value is not followed further.
+our $IS_FOLLOWING;
+
+# Those of what the sub assigns to it, which `$kinds_of` tells, unless it changes in other ways too.
 sub kinds ( $, $sub, $index, $kinds_of ) {
-    state %open;
-    return 'other' if is_outer( $sub, $index ) || $open{"$$sub $index"};
-    local $open{"$$sub $index"} = 1;
+    return 'other' if is_outer( $sub, $index ) || $IS_FOLLOWING;
+    local $IS_FOLLOWING = 1;
     my ( @kinds, %is_assigned );
     for my $op ( grep { $_->type } all_ops($sub) ) {
         my ( $value, $target ) = children($op);
