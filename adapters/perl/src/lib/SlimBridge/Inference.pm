@@ -6,9 +6,11 @@ use SlimBridge::Prelude;
 
 require SlimBridge::Modules;
 
-# A `return` of a string, or of variables and arithmetic on them.
+# A `return` of a string, or of variables and arithmetic on them; of a new array or hash; or of a
+# choice that begins with arithmetic.
 my $SCALAR_RETURN
-    = qr/\breturn \s+ (?="[^"]|\$) (?: "[^"]*" | \$\w+ (?: (?:->)? \{\w+\} )* | [\d\s.+*\/()-] )++ [;}]/x;
+    = qr/\breturn \s+ (?="[^"]|\$) (?: "[^"]*" | \$\w+ (?: (?:->)? \{\w+\} )* | [\d\s.+*\/()-] )++ [;}]
+    | \breturn \s* [\[{] | \breturn \b [^;?]+ \? \s* \$\w+ \s* [-+*\/] \s/x;
 
 my %text_of;
 
@@ -25,7 +27,8 @@ sub types_of ( $invocant, $method, $name ) {
         if SlimBridge::Modules::load('SlimBridge::Members')
         ->is_library_function( $invocant, $method );
     return ( undef,
-        SlimBridge::Modules::load('SlimBridge::ResultType')->of( $method, $name, \&is_question ) );
+        SlimBridge::Modules::load('SlimBridge::ResultType')
+            ->of( $invocant, $method, $name, \&is_question, \&has_attributes ) );
 }
 
 sub has_attributes ($invocant) {
@@ -45,7 +48,12 @@ sub _is_plain ( $class, $name ) {
     my $path   = $INC{ SlimBridge::Modules::file_of($class) } // return 0;
     my @bodies = ( $text_of{$path} //= SlimBridge::Modules::text_of($path) )
         =~ /\bsub \s+ \Q$name\E \b [^{;]* (\{ (?: [^{}]++ | (?1) )*+ \})/gx;
-    return 0 if @bodies != 1 || $bodies[0] =~ /\b(?:sub|eval)\b|#.*return/;
+    return 0 if @bodies != 1 || $bodies[0] =~ /\b(?:sub|eval)\b|#.*return|return\s*[(\@%]/;
+
+    # A variable holds what it was given, which may be a yes or no.
+    my ($variable) = $bodies[0] =~ /\breturn\s+(\$\w+)\s*[;}]/;
+    return 0
+        if $variable && $bodies[0] =~ /\Q$variable\E\s*=\s*+(?!shift|"|\$\w+(?:->)?\{[^}]*\};)/;
     return $bodies[0] =~ $SCALAR_RETURN || $bodies[0] =~ /\A(?:(?!\breturn\b).)*return;?\s*\}\z/s;
 }
 
