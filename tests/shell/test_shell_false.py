@@ -44,6 +44,14 @@ def test_a_failed_test_is_false(shell):
         "read -r line",
         "n=3; ((n++ < 3))",
         "grep -q 'cc -c main' list",
+        "echo checking; [[ a == b ]]",
+        "echo mug >other; diff list other",
+        "echo mug >other; cmp list other",
+        "git diff --exit-code --no-index list /dev/null",
+        "sh -c 'echo CONFLICT; exit 1' || return 1",
+        "[[ -f missing ]] && sh missing",
+        "[[ -f missing ]] && echo true",
+        "is_tea mug && is_tea tea",
     ]
     assert_results(shell, dict.fromkeys(bodies, "false"), HELPERS)
 
@@ -109,6 +117,22 @@ def test_a_failure_that_bash_overlooks_is_an_exception(shell):
             'echo "$(count_stock)"': NO_TABLE,
             "run=count_stock; $run": NO_TABLE,
             "! grep -q tea list; true": Raises("`! grep -q tea list`", "checks nothing"),
+            "sh -c 'exit 2' 2>&1 | tee log >/dev/null": Raises("Status 2", "|| true; } |"),
+            f"{BAD_SQL} 2>&1 | grep -c warning": Raises("Status 1", "sqlite3"),
+            f"{BAD_SQL} 2>&1 >/dev/null | wc -l": Raises("Status 1", "sqlite3"),
+            f"{BAD_SQL} 2>log | wc -l": Raises("Status 1", "sqlite3"),
+            f"{BAD_SQL} |& wc -l": Raises("Status 1", "sqlite3"),
+            f"local text=$({BAD_SQL} 2>&1)": Raises("Status 1", "sqlite3"),
+            "local text=$(refuse why 2>&1)": Raises("Status 1", "refuse why"),
+            "sh -c 'kill -KILL $$' | wc -l": Raises("Status 137"),
+            "sh -c 'kill -TERM $$' | wc -l": Raises("Status 143"),
+            "local text=$(sh -c 'kill -KILL $$')": Raises("Status 137"),
+            "cp missing out && chmod 644 out; touch done": Raises("`cp missing out`", "`&&`"),
+            "cd missing && rm -f x; touch done": Raises("`cd missing`", "No such file"),
+            "if true; then cd . && cd missing && ls; fi; echo done": Raises("`cd missing`"),
+            "echo x | sh -c 'exit 2' && touch ok; echo done": Raises("Status 2"),
+            "! git -C missing rev-parse -q --verify x": Raises("Status 128", "cannot change"),
+            "! cmp list missing": Raises("Status 2", "No such file"),
             "! no_such_tool": Raises("no_such_tool: command not found"),
             "if [ '' -gt 0 ]; then echo yes; else echo no; fi": Raises("integer"),
             "[[ 1.5 -gt 1 ]]": Raises("syntax error"),
@@ -128,7 +152,23 @@ def test_a_failure_that_is_handled_or_harmless_is_none(shell):
             f"{CHATTER}; grep mug list | wc -l": "0",
             f'{CHATTER}; echo "<$(cat list | grep mug)>"': "<>",
             'echo "<$(command -v no_such_tool)>"': "<>",
-            "sh -c 'echo usage >&2; exit 2' 2>&1 | grep -q usage": "true",
+            "{ sh -c 'echo usage >&2; exit 2' 2>&1 || true; } | grep -q usage": "true",
+            'echo "$(refuse why 2>&1 || true)"': "why",
+            "grep mug list 2>&1 | wc -l": "0",
+            f"{BAD_SQL} >/dev/null 2>&1 | wc -l": "0",
+            f"{BAD_SQL} &>/dev/null | wc -l": "0",
+            "exec 3< <(echo; exec sleep 9); read -ru 3; kill $!; sleep 0.1": "true",
+            "sleep 9 | sleep 9 & kill $(jobs -p) $!; wait": "true",
+            "cd missing 2>/dev/null && touch x; echo on": "on",
+            "cd missing && touch x || true; echo on": "on",
+            "{ cd missing && touch x; } || true; echo on": "on",
+            "if cd missing && touch x; then :; fi; echo on": "on",
+            "cd missing && touch x; echo $?": "1",
+            "ok=no; cd missing && ok=yes; echo $ok": "no",
+            "for d in missing .; do cd $d && break; :; done; echo $d": ".",
+            f"{CHATTER}; git diff --quiet --no-index list /dev/null && touch x; echo on": "on",
+            f"{CHATTER}; ! git -C shop rev-parse -q --verify x": "true",
+            "! sh -c 'echo refused >&2; exit 2'": "true",
             f"{BAD_SQL} 2>/dev/null | wc -l": "0",
             f"{BAD_SQL} | wc -l || true": "0",
             f"{{ {BAD_SQL} || true; }} | wc -l": "0",
@@ -156,6 +196,9 @@ def test_a_count_of_0_is_no_false(shell):
             "grep -c mug list": "0",
             "cat list | grep -c mug": "0",
             "set -o pipefail; grep mug list | wc -l": "0",
+            "expr 2 - 2": "0",
+            "n=$(expr 2 - 2); echo $n": Raises("count of 0"),
+            "read -r -d '' text <<EOF\ntea\nEOF\necho $text": Raises("`read`", "Add `|| true`"),
             "n=0; ((n++))": Raises("count of 0"),
             "n=0; ((n++)); [[ $n == 1 ]]": Raises("count of 0"),
             "n=$(grep -c mug list); ((n == 0))": Raises("count of 0"),
@@ -164,6 +207,22 @@ def test_a_count_of_0_is_no_false(shell):
         },
         HELPERS,
     )
+
+
+def test_a_setter_may_end_in_a_test_that_guards_its_work(shell):
+    harmless = ["[[ $1 == yes ]] && vip=1", 'is_tea "$1" && { vip=1; }']
+    failing = [
+        "[[ $1 == yes ]]",
+        "[[ $1 == yes ]] && [[ -n $1 ]]",
+        "[[ -n $1 ]] && sh -c 'exit 1'",
+        "sh -c 'exit 1' && vip=1",
+        "[[ $1 == yes ]] || return 1; [[ -z $1 ]] && vip=1",
+        "is_tea $1; [[ -z $1 ]] && vip=1",
+    ]
+    bodies = list(enumerate(harmless + failing))
+    server = shell(HELPERS + "".join(f"set_{n}() {{ {body}; }}\n" for n, body in bodies))
+    results = server.batch(*(["call", "p", f"set_{n}", "no"] for n, _ in bodies))
+    assert results == ["true"] * len(harmless) + [Raises("Status 1")] * len(failing)
 
 
 def test_a_setter_of_any_name_may_not_fail_unseen(shell):

@@ -34,11 +34,40 @@ def test_what_a_function_prints_is_its_result(shell):
             "printf -v x %s 1": "true",
             "{ sleep 0.05; echo waited; } & wait": "waited",
             "echo false; return 1": "false",
-            "echo checking; [[ a == b ]]": Raises("Status 1", "printed `checking`"),
-            "echo true; false": Raises("Status 1", "printed `true`"),
+            "sh -c 'echo CONFLICT; exit 1'": Raises("|| return 1", "Stdout: CONFLICT"),
+            "git init -q bare; cd bare && git status --porcelain": "",
+            "jq -r '.[0] // empty' <<<'[]' 2>/dev/null": "",
+            "jq empty <<<'[]'": "true",
+            "find . -name none": "",
+            "echo a | tr -d 'a\\n'": "",
+            "[[ -n $VERBOSE ]] && echo working": "",
+            "echo 7; [[ -n $VERBOSE ]] && echo working >&2": "7",
             "echo 7; return 3": Raises("Status 3"),
         },
     )
+
+
+def test_a_column_is_blank_unless_its_function_is_a_test(shell):
+    columns = {
+        "slug": ("sh -c :", ""),
+        "wrapped": ("slug", ""),
+        "issue": ("sh -c :", ""),
+        "grade": ("case x in y) echo A;; esac", ""),
+        "is_valid": ("sh -c :", "true"),
+        "valid": ("sh -c : && true", "true"),
+        "builds": ("slug >/dev/null", "true"),
+        "big": ("((2 > 1))", "true"),
+        "huge": ("big", "true"),
+        "found": ("echo a | grep -q a", "true"),
+        "absent": ("! sh -c 'exit 1'", "true"),
+        "small": ("if big; then return 0; else return 1; fi", "true"),
+        "refused": ("sh -c 'exit 1'", "false"),
+    }
+    server = shell("".join(f"{name}() {{ {body}; }}\n" for name, (body, _) in columns.items()))
+    row = [["call", "p", name] for name in ["reset", "execute", *columns]]
+    for _ in range(3):
+        assert server.batch(*row)[2:] == [result for _, result in columns.values()]
+    assert server.batch(["call", "p", "endTable"], ["call", "p", "slug"])[1] == "true"
 
 
 def test_a_result_is_logged_too_and_in_order(shell):
@@ -167,13 +196,22 @@ def test_a_query_may_print_its_rows(shell):
                 [["name", "null"], ["a", "true"], ["b", "[1, 2]"]]
             ],
             "echo chatter; slim_row name tea": [TEA[:1]],
-            'echo chatter; for x in; do slim_row name "$x"; done': [],
+            'for x in; do slim_row name "$x"; done': [],
+            'echo chatter; for x in; do slim_row name "$x"; done': Raises("`chatter`", "stderr"),
+            r"printf 'name\ntea\n'; if false; then slim_row name a; fi": [TEA[:1]],
+            "for x in tea mug; do [[ $x == tea ]] && slim_row name $x; done": [TEA[:1]],
+            "while read -r x; do ((x == 1)) && slim_row name tea; done < <(seq 2)": [TEA[:1]],
+            "seq 2 | while read -r x; do ((x == 1)) && slim_row name tea; done": [TEA[:1]],
+            "seq 2 | while read -r x; do ((x == 2)); ((x)) && slim_row name $x; done": Raises(),
+            "for x in 1; do sh -c 'exit 1' && slim_row name $x; done": Raises("Status 1"),
             "echo 'No such shop'": Raises("cannot be read as rows", "`No such shop`"),
             f'sqlite3 :memory: "{STOCK}"': Raises("header", "tea|7.50"),
             f'sqlite3 -tabs :memory: "{STOCK}"': Raises("header"),
             f'sqlite3 -csv -header :memory: "{STOCK}"': Raises("header"),
             r"printf 'name\tnote\ntea\n'": Raises("line 2 has 1 fields"),
-            """echo '{"name": "tea"}'""": Raises("JSON array of objects"),
+            """jq '.[]' <<<'[{"name": "tea"}, {"name": "tea"}]'""": [TEA[:1]] * 2,
+            """echo '{"name": ["x", ["y", 1.50]]}'""": [[["name", "[x, [y, 1.50]]"]]],
+            """echo '{"name": "tea"} done'""": Raises("JSON objects"),
             "echo '[1]'": Raises("expected an object"),
             "echo '[{'": Raises("EOF"),
             "sqlite3 -json :memory: 'select 1 as name, 2 as name'": Raises("two columns"),

@@ -1,11 +1,11 @@
 //! Tells a failure from the answer "no". Bash gives both the status 1, and overlooks some of each.
 
+use crate::commands::{
+    Target, changes_a_number, is_quiet, is_test, prints_a_count, program, stderr_of,
+};
+use crate::endings::skipped_commands;
 use crate::functions::Functions;
-use crate::syntax::{Pipeline, words};
-
-/// Commands whose status 1 can only mean "no".
-const TESTS: [&str; 11] =
-    ["[[", "[", "test", "grep", "egrep", "fgrep", "rg", "pgrep", "cmp", "diff", "expr"];
+use crate::syntax::{Pipeline, is_same, words};
 
 /// Bash's words for mistakes that it treats as a false condition.
 const MISTAKES: [&str; 9] = [
@@ -23,8 +23,11 @@ const MISTAKES: [&str; 9] = [
 /// Bash's words for a folder or file that it could not use.
 const PATH_ERRORS: [&str; 3] = ["No such file", "Not a directory", "Permission denied"];
 
-/// The statuses for SIGINT, SIGKILL, SIGPIPE and SIGTERM: `head` stopped reading, or a job was ended.
-const STOPPED: [u8; 4] = [130, 137, 141, 143];
+/// The status for SIGPIPE: `head` or the like stopped reading.
+const UNREAD: u8 = 141;
+
+/// The statuses for SIGINT, SIGKILL, SIGPIPE and SIGTERM.
+const STOPPED: [u8; 4] = [130, 137, UNREAD, 143];
 
 /// A failure that bash went on from.
 pub struct Overlooked {
@@ -32,6 +35,15 @@ pub struct Overlooked {
     pub command: String,
     pub function: String,
     pub file: String,
+    pub hidden_by: HiddenBy,
+}
+
+#[derive(Clone, Copy)]
+pub enum HiddenBy {
+    Substitution,
+    Pipeline,
+    And,
+    Negation,
 }
 
 /// Why a status of 1 is not the result `false`.
@@ -41,8 +53,10 @@ pub enum NoAnswer {
     BadPath,
     Complained,
     EndedEarly,
-    /// `((n++))` or `grep -c` gave 0.
+    /// `((n++))`, `expr` or `grep -c` gave 0.
     CountedZero,
+    /// `read` met the end of its input before a delimiter.
+    ReadToTheEnd,
 }
 
 /// What is known of a call that has ended.
@@ -50,68 +64,81 @@ pub struct Evidence<'a> {
     pub functions: &'a Functions,
     /// The last of what it wrote there.
     pub stderr: &'a str,
+    /// What `watch.bash` wrote.
+    pub notes: &'a str,
     /// The names under which bash knows the fixture's file.
     pub files: [&'a str; 2],
 }
 
 impl Evidence<'_> {
     /// `stack` has the functions that `command` cut short, innermost first.
-    pub fn why_not_false(&self, command: &str, stack: &[&str]) -> Option<NoAnswer> {
-        let places: Vec<_> = stack.first().map_or(Vec::new(), |f| self.ending_in(f, command));
+    pub fn why_not_false(
+        &self,
+        command: &str,
+        stack: &[String],
+        printed: &str,
+    ) -> Option<NoAnswer> {
+        let places = stack.first().map_or(Vec::new(), |f| self.functions.ending_in(f, command));
         let is_early = !places.is_empty() && !places.iter().any(|place| place.is_last);
         if self.bash_said(&PATH_ERRORS) {
             Some(NoAnswer::BadPath)
-        } else if (changes_a_number(command) || counts_matches(command)) && self.stderr.is_empty() {
+        } else if (changes_a_number(command) || prints_a_count(command)) && self.stderr.is_empty() {
             Some(NoAnswer::CountedZero)
+        } else if program(command) == "read"
+            && (is_early || words(command).any(is_delimiter_option))
+        {
+            Some(NoAnswer::ReadToTheEnd)
         } else if is_test(command) || command == "false" {
             None
-        } else if !self.stderr.is_empty() {
+        } else if !self.stderr.is_empty() || !printed.is_empty() {
             (command != "return 1" || !stack.is_empty()).then_some(NoAnswer::Complained)
         } else {
-            let is_quiet = words(command).any(|word| matches!(word, "-q" | "--quiet"));
-            (is_early && !is_quiet).then_some(NoAnswer::EndedEarly)
+            (is_early && !is_quiet(command)).then_some(NoAnswer::EndedEarly)
         }
     }
 
-    /// Whether the function's last command is a pipeline or `grep` that may have counted matches.
+    /// Whether the function's last command is `expr`, or a `grep` whose matches it counted.
     pub fn ended_by_counting(&self, function: &str, command: &str) -> bool {
-        let places = self.ending_in(function, command);
+        let places = self.functions.ending_in(function, command);
         let counted = |place: &&Pipeline| {
             place.ends_the_function()
                 && !place.is_condition
-                && place.commands.iter().any(|command| is_test(command))
+                && place.commands.iter().any(|c| is_test(c) || program(c) == "expr")
         };
-        let is_counter = counts_matches(command) || words(command).next() == Some("wc");
+        let is_counter = prints_a_count(command) || program(command) == "wc";
         is_counter && self.stderr.is_empty() && !places.is_empty() && places.iter().all(counted)
+    }
+
+    /// What a closing `test && command` may have skipped, if that is why the status is 1.
+    pub fn skipped(&self, function: &str, command: &str, stack: &[String]) -> Vec<&str> {
+        let ends_in_a_loop = |p: &&Pipeline| p.ends_the_function() && p.last_command().is_empty();
+        let places = self.functions.ending_in(function, command);
+        let command = match stack {
+            _ if self.bash_said(&PATH_ERRORS) => None,
+            [] => Some(command),
+            // The loop of `… | while read` is a subshell, so only its note says how it ended.
+            [_] if !places.is_empty() && places.iter().all(ends_in_a_loop) => {
+                let note = self.each_note().into_iter().rfind(|note| !note[3].is_empty());
+                let last = note.map(|[.., last]| last);
+                last.filter(|last| !self.functions.ending_in(function, last).is_empty())
+            }
+            _ => None,
+        };
+        command.map_or(Vec::new(), |command| skipped_commands(self.functions, function, command))
     }
 
     /// Whether the function's status 1 is that of a closing `! command`.
     pub fn ended_by_negating(&self, function: &str, command: &str) -> bool {
-        self.ending_in(function, command).iter().any(|place| place.is_negated && place.is_last)
-    }
-
-    /// Whether the function's last command is one that is there to print, even if it printed nothing.
-    pub fn ends_by_printing(&self, function: &str) -> bool {
-        let pipelines = self.functions.pipelines(function).iter();
-        let last = pipelines.filter(|pipeline| pipeline.ends_the_function());
-        let mut commands =
-            last.flat_map(|p| p.commands.last()).filter(|c| !c.is_empty()).peekable();
-        commands.peek().is_some()
-            && commands.all(|command| {
-                matches!(words(command).next(), Some("echo" | "printf" | "cat"))
-                    && !words(command).any(|word| word == "-v" || word.contains('>'))
-            })
+        let places = self.functions.ending_in(function, command);
+        places.iter().any(|place| place.is_negated && place.is_last)
     }
 
     /// A `! command` whose status nothing looks at: `set -e` ignores it, so it checks nothing.
     pub fn unused_negation(&self, function: &str) -> Option<&str> {
         let pipelines = self.functions.pipelines(function);
         let (_, unused) = pipelines.iter().enumerate().find(|(position, pipeline)| {
-            let next = pipelines.get(position + 1).map_or(&[][..], |next| &next.commands);
-            let reads_status =
-                |c: &String| c == "return" || c.contains("$?") || c.contains("PIPEST");
-            pipeline.is_negated
-                && !(pipeline.is_last || pipeline.is_condition || next.iter().any(reads_status))
+            let is_read = pipelines.get(position + 1).is_some_and(Pipeline::reads_status);
+            pipeline.is_negated && !(pipeline.is_last || pipeline.is_condition || is_read)
         })?;
         unused.commands.first().map(String::as_str)
     }
@@ -123,17 +150,21 @@ impl Evidence<'_> {
             || (self.stderr.lines().any(lacks_file) && self.functions.mentions(function, "grep "))
     }
 
-    /// The first real failure among the notes that `watch.bash` wrote.
-    pub fn overlooked(&self, notes: &str) -> Option<Overlooked> {
-        let fields: Vec<_> = notes.split('\0').collect();
-        fields.as_chunks().0.iter().find_map(|&[statuses, function, file, first, last]| {
+    /// The first real failure among the notes.
+    pub fn overlooked(&self) -> Option<Overlooked> {
+        self.each_note().into_iter().find_map(|[statuses, function, file, first, last]| {
             let statuses: Vec<u8> = statuses.split(' ').flat_map(str::parse).collect();
-            let (status, command) = match statuses[..] {
-                [status] => self.in_substitution(function, status, first, last)?,
-                _ => self.in_pipeline(function, &statuses, last)?,
+            let (status, command, hidden_by) = match first {
+                "" => self.in_pipeline(function, &statuses, last)?,
+                _ => self.in_substitution(function, *statuses.first()?, first, last)?,
             };
-            Some(Overlooked { status, command, function: function.into(), file: file.into() })
+            let [command, function, file] = [command, function, file].map(str::to_owned);
+            Some(Overlooked { status, command, function, file, hidden_by })
         })
+    }
+
+    fn each_note(&self) -> Vec<[&str; 5]> {
+        self.notes.split_terminator('\0').collect::<Vec<_>>().as_chunks().0.to_vec()
     }
 
     fn in_substitution(
@@ -142,41 +173,60 @@ impl Evidence<'_> {
         status: u8,
         first: &str,
         last: &str,
-    ) -> Option<(u8, String)> {
+    ) -> Option<(u8, &str, HiddenBy)> {
         let pipelines = self.functions.pipelines(function).iter();
         let mut unchecked = pipelines.filter(|pipeline| pipeline.is_in_unchecked_substitution);
         let command = unchecked.find_map(|p| p.commands.iter().find(|c| is_same(c, first)))?;
-        let is_failure = self.is_failure(status, last) && !hides_stderr(first);
-        is_failure.then(|| (status, command.clone()))
+        // If the first command calls a function, its redirection holds for the last one too.
+        let stderr = match stderr_of(last) {
+            Target::Stderr => stderr_of(first),
+            target => target,
+        };
+        self.is_failure(status, last, stderr).then_some((status, command, HiddenBy::Substitution))
     }
 
-    fn in_pipeline(&self, function: &str, statuses: &[u8], last: &str) -> Option<(u8, String)> {
-        let places = self.ending_in(function, last).into_iter();
+    fn in_pipeline(
+        &self,
+        function: &str,
+        statuses: &[u8],
+        last: &str,
+    ) -> Option<(u8, &str, HiddenBy)> {
+        let places = self.functions.ending_in(function, last).into_iter();
         let places = places.filter(|place| place.commands.len() == statuses.len());
+        let (&status, earlier) = statuses.split_last()?;
         // Bash does not say which of several like pipelines ran, so it has to be a failure in each.
         let failures = places.map(|place| {
-            let mut stages = statuses.iter().zip(&place.commands).take(statuses.len() - 1);
-            let (status, command) = stages.find(|(status, c)| self.is_failure(**status, c))?;
-            let is_handled = place.is_handled && statuses.last() == Some(&0);
-            (!is_handled).then(|| (*status, command.clone()))
+            let mut stages = earlier.iter().zip(&place.commands);
+            match stages.find(|(status, c)| self.is_failure(**status, c, stderr_of(c))) {
+                Some(_) if place.is_handled && status == 0 => None,
+                Some((status, command)) => Some((*status, command.as_str(), HiddenBy::Pipeline)),
+                None => Some((status, place.last_command(), self.at_end(function, place, status)?)),
+            }
         });
         failures.collect::<Option<Vec<_>>>()?.into_iter().next()
     }
 
-    fn is_failure(&self, status: u8, command: &str) -> bool {
-        !hides_stderr(command)
-            && match status {
-                1 => !self.stderr.is_empty() && !is_test(command),
-                _ => status != 0 && !STOPPED.contains(&status),
-            }
+    /// What hid a failure of the pipeline's last command, if it had one.
+    fn at_end(&self, function: &str, place: &Pipeline, status: u8) -> Option<HiddenBy> {
+        let command = place.last_command();
+        let is_asked = place.is_negated || is_quiet(command);
+        let is_answer = is_asked && (status == 1 || self.stderr.is_empty());
+        let is_lost = !is_answer
+            && self.is_failure(status, command, stderr_of(command))
+            && self.functions.loses_failure(function, place);
+        is_lost.then_some(if place.is_negated { HiddenBy::Negation } else { HiddenBy::And })
     }
 
-    /// The function's pipelines whose last simple command is this one.
-    fn ending_in(&self, function: &str, command: &str) -> Vec<&Pipeline> {
-        let ends_so = |pipeline: &&Pipeline| {
-            pipeline.commands.iter().rfind(|c| !c.is_empty()).is_some_and(|c| is_same(c, command))
-        };
-        self.functions.pipelines(function).iter().filter(ends_so).collect()
+    /// Whoever discards a command's errors expects it to fail at times. Errors that went to a pipe
+    /// or a file cannot be seen, so there may have been some.
+    fn is_failure(&self, status: u8, command: &str, stderr: Target) -> bool {
+        let may_have_complained = stderr != Target::Stderr || !self.stderr.is_empty();
+        stderr != Target::Nowhere
+            && match status {
+                0 | UNREAD => false,
+                1 => may_have_complained && !is_test(command) && !prints_a_count(command),
+                _ => true,
+            }
     }
 
     /// Bash starts its own messages with the file's name.
@@ -190,45 +240,11 @@ impl Evidence<'_> {
 
 /// A clean-up may well test for what is gone, wait for a job that it killed, or hide a complaint.
 pub fn fails_a_clean_up(status: u8, command: &str) -> bool {
-    !(STOPPED.contains(&status) || hides_stderr(command) || (status == 1 && is_test(command)))
+    let hides_stderr = stderr_of(command) != Target::Stderr;
+    !(STOPPED.contains(&status) || hides_stderr || (status == 1 && is_test(command)))
 }
 
-fn is_test(command: &str) -> bool {
-    let start: Vec<_> = words(command).take(2).collect();
-    matches!(start[..], ["kill", "-0"] | ["git", "grep"] | ["command", "-v"])
-        || start.first().is_some_and(|first| TESTS.contains(first) || first.starts_with("(("))
-}
-
-/// As `((n++))` and `((n += 1))` do, which have status 1 when their value is 0.
-fn changes_a_number(command: &str) -> bool {
-    let Some(sum) = command.strip_prefix("((").or(command.strip_prefix("let ")) else {
-        return false;
-    };
-    let compares = sum.contains(['<', '>', '!']) || sum.contains("==");
-    !compares && ["=", "++", "--"].iter().any(|sign| sum.contains(sign))
-}
-
-/// As `grep -c` and `n=$(grep -c)` do.
-fn counts_matches(command: &str) -> bool {
-    let command = match words(command).next() {
-        Some(_) => command,
-        None => command.split_once("$(").unwrap_or_default().1,
-    };
-    let is_short_option = |word: &str| word.starts_with('-') && !word.starts_with("--");
-    let mut after_grep = words(command).skip_while(|word| !word.ends_with("grep"));
-    after_grep.any(|word| word == "--count" || (is_short_option(word) && word.contains('c')))
-}
-
-/// Whoever redirects a command's errors expects it to fail at times.
-fn hides_stderr(command: &str) -> bool {
-    words(command).any(|word| word.starts_with("2>") || word.starts_with("&>"))
-}
-
-/// Bash spaces a command in its own way, adds any here-document, and `watch.bash` cuts it short.
-fn is_same(written: &str, reported: &str) -> bool {
-    fn squeezed(text: &str) -> impl Iterator<Item = char> {
-        let start = text.split("<<").next().unwrap_or_default();
-        start.chars().filter(|c| !c.is_whitespace()).take(100)
-    }
-    !written.is_empty() && squeezed(written).eq(squeezed(reported))
+/// As `-d` and `-rd` are.
+fn is_delimiter_option(word: &str) -> bool {
+    word.starts_with('-') && word.contains('d')
 }

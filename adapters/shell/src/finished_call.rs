@@ -7,7 +7,8 @@ use std::process::ExitStatus;
 use bridge_protocol::{Purpose, Stop, Value};
 use nix::sys::signal::Signal;
 
-use crate::failures::{Evidence, NoAnswer, Overlooked, fails_a_clean_up};
+use crate::endings::{answers_by_status, ends_by_printing, is_a_remark};
+use crate::failures::{Evidence, HiddenBy, NoAnswer, Overlooked, fails_a_clean_up};
 use crate::fault::Fault;
 use crate::front_end::too_large;
 use crate::functions::Functions;
@@ -42,6 +43,7 @@ pub struct FinishedCall<'a> {
     subject: &'a str,
     report: Report,
     stderr: String,
+    notes: String,
 }
 
 impl<'a> FinishedCall<'a> {
@@ -52,10 +54,12 @@ impl<'a> FinishedCall<'a> {
         report: Report,
     ) -> Self {
         let stderr = String::from_utf8_lossy(&report.printed.stderr).trim().to_owned();
-        FinishedCall { script, functions, subject, report, stderr }
+        let notes = String::from_utf8_lossy(&report.printed.notes).into_owned();
+        FinishedCall { script, functions, subject, report, stderr, notes }
     }
 
-    pub fn outcome(mut self, purpose: Purpose) -> Result<Answer, Fault> {
+    /// `is_column` says that a decision table is calling, where no `ensure` or action needs a `true`.
+    pub fn outcome(mut self, purpose: Purpose, is_column: bool) -> Result<Answer, Fault> {
         let status = self.status()?;
         if status <= 1 {
             self.check_for_hidden_failures()?;
@@ -63,25 +67,27 @@ impl<'a> FinishedCall<'a> {
         let has_result = self.find(&["return", "row"]).is_some();
         let is_read = matches!(purpose, Purpose::Value | Purpose::Query | Purpose::Table);
         let printed = if is_read && !has_result { self.take_printed()? } else { String::new() };
-        if status > 1 || (status == 1 && !(printed.trim() == "0" && self.ended_by_counting())) {
-            let may_be_false = status == 1 && purpose == Purpose::Value && !has_result;
-            return match may_be_false {
-                true => self.check_false(&printed).map(|()| Answer::Value(Value::Bool(false))),
-                false => Err(self.failure(status, "")),
-            };
+        if status > 1 {
+            return Err(self.failure(status, ""));
         }
-        let gives_rows_itself = self.functions.effects(self.subject).calls_slim_row;
+        if status == 1 && !self.is_harmless(purpose, &printed) {
+            self.check_false(&printed, purpose == Purpose::Value && !has_result)?;
+            return Ok(Answer::Value(Value::Bool(false)));
+        }
+        let (functions, subject) = (self.functions, self.subject);
+        let is_blank = || {
+            status == 1
+                || ends_by_printing(functions, subject)
+                || (is_column && !answers_by_status(functions, subject))
+        };
         Ok(Answer::Value(match purpose {
             _ if has_result => self.given_result(purpose)?,
-            Purpose::Query | Purpose::Table if gives_rows_itself => Value::Array(Vec::new()),
             Purpose::Query => {
                 let rows = query_rows(&printed).map_err(|why| not_rows(self.subject, &why))?;
                 return Ok(Answer::Printed(rows));
             }
             Purpose::Table => Value::Array(table_rows(&printed)),
-            Purpose::Value
-                if !printed.is_empty() || self.evidence().ends_by_printing(self.subject) =>
-            {
+            Purpose::Value if !printed.is_empty() || is_blank() => {
                 printed.trim_end_matches(['\n', '\r']).into()
             }
             _ => Value::Bool(true),
@@ -185,10 +191,22 @@ impl<'a> FinishedCall<'a> {
     /// Those that bash went on from, so that the result cannot be trusted.
     fn check_for_hidden_failures(&self) -> Result<(), Fault> {
         let (evidence, subject) = (self.evidence(), self.subject);
-        let notes = String::from_utf8_lossy(&self.report.printed.notes);
-        if let Some(Overlooked { status, command, function, file }) = evidence.overlooked(&notes) {
+        if let Some(Overlooked { status, command, function, file, hidden_by }) =
+            evidence.overlooked()
+        {
             let trace = Trace::of_command(self.script.with_real_path(&file), &function, &command);
-            let advice = " That is inside a pipeline or $(…). If it may fail, add `|| true`.";
+            let advice = match hidden_by {
+                HiddenBy::Substitution => {
+                    " That is inside $(…). If it may fail, add `|| true` there."
+                }
+                HiddenBy::Pipeline => {
+                    " That is early in a pipeline. If it may fail, write `{ command || true; } | …`."
+                }
+                HiddenBy::And => {
+                    " Bash skipped what follows its `&&`. If it may fail, add `|| true`."
+                }
+                HiddenBy::Negation => " That is an error, and not the \"no\" that `!` looks for.",
+            };
             return Err(self.failure_at(status, trace, advice));
         }
         if let Some(command) = evidence.unused_negation(subject) {
@@ -208,30 +226,47 @@ impl<'a> FinishedCall<'a> {
         Ok(())
     }
 
+    /// Whether a status of 1 comes only from a count of 0, or from an `&&` that was meant as an `if`.
+    fn is_harmless(&self, purpose: Purpose, printed: &str) -> bool {
+        let (evidence, stack) = (self.evidence(), self.cut_short());
+        let skipped = evidence.skipped(self.subject, self.failed_command(), &stack);
+        // Where the status may be the answer, `[[ -f file ]] && run file` has to be false.
+        let is_an_if = purpose != Purpose::Value || skipped.iter().all(|c| is_a_remark(c));
+        (!skipped.is_empty() && is_an_if) || (printed.trim() == "0" && self.ended_by_counting())
+    }
+
     /// Whether a status of 1 is the function's answer.
-    fn check_false(&self, printed: &str) -> Result<(), Fault> {
+    fn check_false(&self, printed: &str, may_be_false: bool) -> Result<(), Fault> {
         let printed = printed.trim();
-        if printed == "false" {
+        if printed == "false" && may_be_false {
             return Ok(());
         }
-        let (evidence, command) = (self.evidence(), self.failed_command());
-        let trace = self.find(&["error"]).map(|record| Trace::new(self.script, record));
-        let frames = trace.iter().flat_map(|trace| &trace.frames);
-        let stack: Vec<_> = frames.map(|frame| frame.function.as_str()).collect();
-        let advice = match evidence.why_not_false(command, &stack) {
-            _ if !printed.is_empty() => &format!(
-                " It had printed `{}`, which would be its result. Send what is no result to stderr.",
-                last_lines(printed)
-            ),
-            None => return Ok(()),
-            Some(_) if evidence.ended_by_negating(self.subject, command) => return Ok(()),
+        let (evidence, command, stack) = (self.evidence(), self.failed_command(), self.cut_short());
+        let advice = match evidence.why_not_false(command, &stack, printed) {
+            None if may_be_false => return Ok(()),
+            Some(_) if may_be_false && evidence.ended_by_negating(self.subject, command) => {
+                return Ok(());
+            }
             Some(NoAnswer::CountedZero) => " That is the status of a count of 0. Add `|| true`.",
-            Some(NoAnswer::Complained | NoAnswer::EndedEarly) => {
+            Some(NoAnswer::ReadToTheEnd) => {
+                " That is the status of `read` at the end of its input. Add `|| true`."
+            }
+            Some(NoAnswer::Complained | NoAnswer::EndedEarly) if may_be_false => {
                 " If that is to mean false, add `|| return 1`."
             }
-            Some(NoAnswer::BadPath) => "",
+            _ => "",
         };
-        Err(self.failure(1, advice))
+        let output = match printed {
+            "" => String::new(),
+            _ => format!(" Stdout: {}", last_lines(printed)),
+        };
+        Err(self.failure(1, &format!("{advice}{output}")))
+    }
+
+    /// The functions that the failed command ended, innermost first.
+    fn cut_short(&self) -> Vec<String> {
+        let trace = self.find(&["error"]).map(|record| Trace::new(self.script, record));
+        trace.into_iter().flat_map(|trace| trace.frames).map(|frame| frame.function).collect()
     }
 
     fn ended_by_counting(&self) -> bool {
@@ -313,7 +348,7 @@ impl<'a> FinishedCall<'a> {
 
     fn evidence(&self) -> Evidence<'_> {
         let files = [self.script.path.to_str().unwrap_or(CLEAN_COPY), CLEAN_COPY];
-        Evidence { functions: self.functions, stderr: &self.stderr, files }
+        Evidence { functions: self.functions, stderr: &self.stderr, notes: &self.notes, files }
     }
 
     fn failed_command(&self) -> &str {
@@ -339,7 +374,7 @@ pub fn descriptor_misused(subject: &str, descriptor: &str) -> Fault {
 
 pub fn not_rows(function: &str, why: &str) -> Fault {
     Fault::new(format!(
-        "What {function} printed cannot be read as rows: {why}. Print a JSON array of objects, or \
+        "What {function} printed cannot be read as rows: {why}. Print JSON objects, or \
          tab-separated lines under a header line, and send anything else to stderr."
     ))
 }

@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
+use crate::commands::{is_bash_test, is_quiet, is_test, program};
 use crate::descriptors::redirects_ours;
-use crate::syntax::{Pipeline, pipelines, words};
+use crate::syntax::{Pipeline, is_same, pipelines, words};
 
 /// Builtins that can define or remove a function, or redirect the shell itself.
 const CHANGING_WORDS: [&str; 6] = ["eval", "exec", "function", "source", "trap", "unset"];
@@ -13,11 +14,10 @@ const CHANGING_WORDS: [&str; 6] = ["eval", "exec", "function", "source", "trap",
 #[derive(Clone, Copy, Default)]
 pub struct Effects {
     pub changes_the_shell: bool,
-    /// It has a pipeline or a substitution whose failure bash would overlook.
+    /// It has a pipeline, a substitution, an `&&` or a `!` whose failure bash would overlook.
     pub hides_failures: bool,
     /// It sets the traps that `watch.bash` needs.
     pub sets_debug_traps: bool,
-    pub calls_slim_row: bool,
 }
 
 #[derive(Clone)]
@@ -52,6 +52,36 @@ impl Functions {
         function.pipelines.get_or_init(|| pipelines(&function.text))
     }
 
+    /// The function's pipelines whose last simple command is this one.
+    pub fn ending_in(&self, name: &str, command: &str) -> Vec<&Pipeline> {
+        let ends_so = |pipeline: &&Pipeline| {
+            pipeline.commands.iter().rfind(|c| !c.is_empty()).is_some_and(|c| is_same(c, command))
+        };
+        self.pipelines(name).iter().filter(ends_so).collect()
+    }
+
+    /// Whether nothing would notice a failure of the pipeline's last program. That is so for a test
+    /// after `!`, and for the `a` of `a && b; c`, unless `b` takes note of it, as `break` or `ok=1` do.
+    pub fn loses_failure(&self, name: &str, pipeline: &Pipeline) -> bool {
+        let (pipelines, command) = (self.pipelines(name), pipeline.last_command());
+        // Bash does not tell `watch.bash` the status of a call of a function.
+        if command.is_empty() || is_bash_test(command) || self.contains(program(command)) {
+            return false;
+        }
+        if pipeline.is_negated {
+            return is_test(command) || is_quiet(command);
+        }
+        let Some(guarded) = pipeline.guards else { return false };
+        let mut commands = pipelines[..=guarded].iter().map(Pipeline::last_command);
+        let last = commands.rfind(|command| !command.is_empty()).unwrap_or_default();
+        let takes_note = matches!(program(last), "" | "return" | "break" | "continue" | "exit");
+        !(pipeline.is_last
+            || pipeline.is_in_condition
+            || is_test(command)
+            || takes_note
+            || pipelines.get(guarded + 1).is_some_and(Pipeline::reads_status))
+    }
+
     pub fn mentions(&self, name: &str, text: &str) -> bool {
         self.0.get(name).is_some_and(|function| function.text.contains(text))
     }
@@ -69,14 +99,14 @@ impl Functions {
             for word in self.0[name].text.split(is_separator) {
                 effects.changes_the_shell |= CHANGING_WORDS.contains(&word) || redirects_ours(word);
                 effects.sets_debug_traps |= matches!(word, "DEBUG" | "RETURN");
-                effects.calls_slim_row |= word == "slim_row";
                 if self.contains(word) && seen.insert(word) {
                     pending.push(word);
                 }
             }
             for pipeline in self.pipelines(name) {
-                effects.hides_failures |=
-                    pipeline.commands.len() > 1 || pipeline.is_in_unchecked_substitution;
+                effects.hides_failures |= pipeline.commands.len() > 1
+                    || pipeline.is_in_unchecked_substitution
+                    || self.loses_failure(name, pipeline);
                 if pipeline.commands.iter().any(|command| runs_unknown_code(command)) {
                     (effects.changes_the_shell, effects.hides_failures) = (true, true);
                 }

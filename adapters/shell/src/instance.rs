@@ -50,6 +50,8 @@ pub struct Instance {
     has_exit_trap: bool,
     /// Whether a decision table is between a row's `reset` and its `execute`.
     pub is_setting: bool,
+    /// Whether it is past that `execute`, and so reading the row's `?` columns.
+    pub is_reading_columns: bool,
 }
 
 impl Instance {
@@ -69,7 +71,8 @@ impl Instance {
         }
         let unchanged = loaded.get(&script.path).filter(|(text, _)| *text == source.clean);
         let functions = unchanged.map(|(_, functions)| functions.clone()).unwrap_or_default();
-        let (methods, inherited, has_exit_trap, is_setting) = Default::default();
+        let (methods, inherited, has_exit_trap, is_setting, is_reading_columns) =
+            Default::default();
         let mut instance = Instance {
             script,
             bash: Ok(bash),
@@ -78,6 +81,7 @@ impl Instance {
             functions,
             has_exit_trap,
             is_setting,
+            is_reading_columns,
         };
         instance.inherited = instance.locate(pipes, listed(&start))?;
 
@@ -156,7 +160,7 @@ impl Instance {
         if pipes.new_processes.any() || is_watched || effects.changes_the_shell {
             self.prepare_next_call(pipes, function, effects.changes_the_shell)?;
         }
-        self.finished(function, report).outcome(purpose)
+        self.finished(function, report).outcome(purpose, self.is_reading_columns)
     }
 
     pub fn describe(&mut self, pipes: &mut Pipes, helpers: Helpers) -> Result<Class, Fault> {

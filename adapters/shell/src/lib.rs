@@ -4,8 +4,10 @@
 mod bash;
 mod body;
 mod catalog;
+mod commands;
 mod description;
 mod descriptors;
+mod endings;
 mod failures;
 mod fault;
 mod finished_call;

@@ -7,13 +7,16 @@ use bridge_protocol::Value;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+/// Arrays inside more arrays than this stay JSON text.
+const MAX_DEPTH: usize = 16;
+
 pub struct PrintedRows {
     /// The first line of TSV, which may have been meant as something else.
     pub header: Option<Vec<String>>,
     pub rows: Vec<Value>,
 }
 
-/// A JSON array of objects, or TSV with a header line. The error says what is wrong with the text.
+/// JSON objects, bare or in arrays, or TSV with a header line. The error says what is wrong.
 pub fn query_rows(printed: &str) -> Result<PrintedRows, String> {
     let printed = printed.trim_start_matches('\u{feff}');
     match printed.trim_start().chars().next() {
@@ -44,8 +47,29 @@ fn from_tsv(printed: &str) -> Result<PrintedRows, String> {
 }
 
 fn from_json(printed: &str) -> Result<Vec<Value>, String> {
-    let objects: Vec<Object> = serde_json::from_str(printed).map_err(|error| error.to_string())?;
+    let stream = serde_json::Deserializer::from_str(printed);
+    let objects: Result<Vec<Object>, _> = match printed.trim_start().starts_with('[') {
+        true => stream
+            .into_iter()
+            .collect::<Result<Vec<Vec<_>>, _>>()
+            .map(|arrays| arrays.into_iter().flatten().collect()),
+        false => stream.into_iter().collect(),
+    };
+    let objects = objects.map_err(|error| error.to_string())?;
     objects.into_iter().map(|Object(fields)| row(fields)).collect()
+}
+
+fn cell(json: &RawValue, depth: usize) -> Value {
+    let json = json.get();
+    if let Ok(text) = serde_json::from_str::<Option<String>>(json) {
+        return text.map_or(Value::Null, Value::Text);
+    }
+    match serde_json::from_str::<Vec<&RawValue>>(json) {
+        Ok(items) if depth < MAX_DEPTH => {
+            Value::Array(items.into_iter().map(|item| cell(item, depth + 1)).collect())
+        }
+        _ => json.into(),
+    }
 }
 
 fn row(fields: Vec<(String, Value)>) -> Result<Value, String> {
@@ -75,11 +99,7 @@ impl<'de> Visitor<'de> for Object {
 
     fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Object, M::Error> {
         while let Some((name, json)) = map.next_entry::<String, &RawValue>()? {
-            let value = match serde_json::from_str::<Option<String>>(json.get()) {
-                Ok(text) => text.map_or(Value::Null, Value::Text),
-                Err(_) => json.get().into(),
-            };
-            self.0.push((name, value));
+            self.0.push((name, cell(json, 0)));
         }
         Ok(self)
     }

@@ -16,6 +16,10 @@ pub struct Pipeline {
     pub is_condition: bool,
     /// Whether `||` follows it.
     pub is_handled: bool,
+    /// If only `&&` follows it, the position of the last pipeline that its failure skips.
+    pub guards: Option<usize>,
+    /// Whether it is part of a larger condition, as `a` is in `if a && b` or `{ a; b; } || c`.
+    pub is_in_condition: bool,
     /// Whether its status can be the function's, or that of the substitution that it is in.
     pub is_last: bool,
     /// Whether it is in a `$(…)` or `<(…)` whose status bash throws away.
@@ -27,6 +31,15 @@ pub struct Pipeline {
 impl Pipeline {
     pub fn ends_the_function(&self) -> bool {
         self.is_last && self.depth == 0
+    }
+
+    /// Whether it uses the status of the pipeline before it.
+    pub fn reads_status(&self) -> bool {
+        self.commands.iter().any(|c| c == "return" || c.contains("$?") || c.contains("PIPEST"))
+    }
+
+    pub fn last_command(&self) -> &str {
+        self.commands.last().map_or("", String::as_str)
     }
 }
 
@@ -51,6 +64,15 @@ pub fn words(command: &str) -> impl Iterator<Item = &str> {
     words.take_while(|word| !word.is_empty()).skip_while(|word| is_assignment(word))
 }
 
+/// Bash spaces a command in its own way, adds any here-document, and `watch.bash` cuts it short.
+pub fn is_same(written: &str, reported: &str) -> bool {
+    fn squeezed(text: &str) -> impl Iterator<Item = char> {
+        let start = text.split("<<").next().unwrap_or_default();
+        start.chars().filter(|c| !c.is_whitespace()).take(100)
+    }
+    !written.is_empty() && squeezed(written).eq(squeezed(reported))
+}
+
 fn is_assignment(word: &str) -> bool {
     let after_name = word.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
     after_name.len() < word.len() && after_name.starts_with(['=', '+', '[']) && word.contains('=')
@@ -71,7 +93,7 @@ impl<'a> Parser<'a> {
     /// Reads up to a closing word or bracket, and gives the position of the last pipeline.
     fn list(&mut self) -> Option<usize> {
         let (start, mut last) = (self.found.len(), None);
-        let mut settled = start;
+        let (mut settled, mut chain) = (start, Vec::new());
         loop {
             self.skip_space();
             if self.rest.is_empty() || self.closer().is_some() {
@@ -81,13 +103,23 @@ impl<'a> Parser<'a> {
                 self.mark_not_last(settled);
                 settled = self.found.len();
             }
+            let first_inner = self.found.len();
             let mut pipeline = self.pipeline();
             pipeline.is_handled = self.eat("||");
             pipeline.is_condition = pipeline.is_handled || self.eat("&&");
             if self.closer().is_none() {
                 let _ = self.eat(";") || self.eat("&");
             }
-            last = Some(self.found.len());
+            let position = self.found.len();
+            if pipeline.is_handled {
+                self.mark_in_condition(first_inner);
+                chain.clear();
+            } else if pipeline.is_condition {
+                chain.push(position);
+            } else {
+                chain.drain(..).for_each(|guard| self.found[guard].guards = Some(position));
+            }
+            last = Some(position);
             self.found.push(pipeline);
         }
     }
@@ -143,6 +175,7 @@ impl<'a> Parser<'a> {
                 ("then" | "do", Some(last)) => {
                     self.found[last].is_condition = true;
                     self.mark_not_last(start);
+                    self.mark_in_condition(start);
                 }
                 ("fi" | "done" | "esac" | "}" | ")", _) => return,
                 _ => {}
@@ -225,6 +258,10 @@ impl<'a> Parser<'a> {
     fn mark_not_last(&mut self, start: usize) {
         let own = self.found[start..].iter_mut().filter(|inner| inner.depth == self.depth);
         own.for_each(|pipeline| pipeline.is_last = false);
+    }
+
+    fn mark_in_condition(&mut self, start: usize) {
+        self.found[start..].iter_mut().for_each(|inner| inner.is_in_condition = true);
     }
 
     fn mark_unchecked(&mut self, Range { start, end }: Range<usize>) {

@@ -1,12 +1,12 @@
 # shellcheck shell=bash
-# Notes the failures that `set -e` overlooks: those in `$(…)` and in the early parts of a pipeline.
+# Notes the failures that `set -e` overlooks: in `$(…)`, early in a pipeline, before `&&`, after `!`.
 # It slows every command, so only calls that have such code get it. failures.rs reads the notes.
 
 # `case` keeps PIPESTATUS as it was, and the last argument keeps $_.
 # The handler fails only if the time limit interrupts it. One line keeps line numbers right.
 # shellcheck disable=SC2016 # It is expanded when it fires.
-_slim_debug_trap='case ${FUNCNAME-} in *slim_*) ;; *) _slim_on_command "$BASH_COMMAND" '\
-'"${PIPESTATUS[@]}" "$_" || builtin return 2; esac'
+_slim_debug_trap='case ${FUNCNAME-} in ""|@@|*slim_*) ;; *) _slim_on_command '\
+'"$BASH_COMMAND" "${PIPESTATUS[@]}" "$_" || builtin return 2; esac'
 
 _slim_watch() {
   _slim_process=$BASHPID _slim_last=('' '' '')
@@ -27,7 +27,7 @@ _slim_on_command() {
       # This handler will just have run for that trap too, so the command is the one before.
       builtin trap '_slim_note_subshell "$?" "$_slim_before_last"' EXIT
     fi
-  elif (($# > 3)); then
+  elif (($# > 3 || $2)); then
     _slim_note_pipeline "${@:2:$#-2}"
   fi
   _slim_before_last=${_slim_last[2]} _slim_last=("${FUNCNAME[1]}" "${BASH_SOURCE[1]}" "$1")
@@ -39,13 +39,15 @@ _slim_note_subshell() {
   _slim_first=()
 }
 
-# STATUS...
+# STATUS...: bash's own tests fail too often to be worth a note.
 _slim_note_pipeline() {
   builtin local IFS=' '
-  [[ $- != *e* || $* != *[1-9]*' '* ]] || _slim_note "$*" "${_slim_last[@]}" "${_slim_last[2]}"
+  [[ $- != *e* || $* != *[1-9]* || ($# == 1 && ${_slim_last[2]} == [[\(]*) ]] ||
+    _slim_note "$*" "${_slim_last[0]}" "${_slim_last[1]}" '' "${_slim_last[2]}"
 }
 
 # STATUSES FUNCTION FILE FIRST_COMMAND LAST_COMMAND: one short write, which no other can cut into.
+# Only a subshell has a first command.
 _slim_note() {
   builtin local first="${4::400}" last="${5::400}"
   [[ -p /dev/fd/253 ]] &&

@@ -174,7 +174,10 @@ impl Worker {
         let Some(Place::Object(handle)) = lookup.places.first() else { return lookup.purpose };
         let Some(fixture) = self.instances.get_mut(handle) else { return lookup.purpose };
         match lookup.purpose {
-            Purpose::Optional => fixture.is_setting = lookup.names.iter().any(|n| n == "reset"),
+            Purpose::Optional => {
+                fixture.is_setting = lookup.names.iter().any(|name| name == "reset");
+                fixture.is_reading_columns = lookup.names.iter().any(|name| name == "execute");
+            }
             Purpose::Value if fixture.is_setting && !step.arguments.is_empty() => {
                 return Purpose::Setter;
             }
