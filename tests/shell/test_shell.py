@@ -172,7 +172,7 @@ def test_a_call_forks_no_process(shell):
         ("true", "true"),
         ("false", "false"),
         ("return 1", "false"),
-        ("[[ a == b ]] && echo same", "false"),
+        ("[[ a == b ]] && echo true", "false"),
         ("false; slim_return late", "false"),
         ("false || slim_return handled", "handled"),
         ("if false; then :; fi; slim_return on", "on"),

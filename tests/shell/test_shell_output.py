@@ -203,6 +203,7 @@ def test_a_query_may_print_its_rows(shell):
             "while read -r x; do ((x == 1)) && slim_row name tea; done < <(seq 2)": [TEA[:1]],
             "seq 2 | while read -r x; do ((x == 1)) && slim_row name tea; done": [TEA[:1]],
             "seq 2 | while read -r x; do ((x == 2)); ((x)) && slim_row name $x; done": Raises(),
+            "seq 2 | while read x; do ((x < 2)) || exit; ((x)) && slim_row a $x; done": Raises(),
             "for x in 1; do sh -c 'exit 1' && slim_row name $x; done": Raises("Status 1"),
             "echo 'No such shop'": Raises("cannot be read as rows", "`No such shop`"),
             f'sqlite3 :memory: "{STOCK}"': Raises("header", "tea|7.50"),

@@ -116,11 +116,18 @@ impl Evidence<'_> {
         let command = match stack {
             _ if self.bash_said(&PATH_ERRORS) => None,
             [] => Some(command),
-            // The loop of `… | while read` is a subshell, so only its note says how it ended.
+            // The loop of `… | while read` is a subshell, which leaves a note if a command fails.
             [_] if !places.is_empty() && places.iter().all(ends_in_a_loop) => {
-                let note = self.each_note().into_iter().rfind(|note| !note[3].is_empty());
-                let last = note.map(|[.., last]| last);
-                last.filter(|last| !self.functions.ending_in(function, last).is_empty())
+                let (notes, pipelines) = (self.each_note(), self.functions.pipelines(function));
+                let leaves = |p: &Pipeline| matches!(program(p.last_command()), "exit" | "return");
+                let is_calm = |&[.., first, last]: &[&str; 5]| {
+                    let places = self.functions.ending_in(function, last);
+                    first.is_empty()
+                        || (!places.is_empty() && places.iter().all(|p| p.is_condition))
+                };
+                let ran_to_its_end =
+                    !notes.is_empty() && notes.iter().all(is_calm) && !pipelines.iter().any(leaves);
+                ran_to_its_end.then_some("")
             }
             _ => None,
         };
