@@ -8,10 +8,14 @@ use crate::syntax::{Pipeline, words};
 
 /// Whether its status is its answer, so that printing nothing means `true`.
 pub fn answers_by_status(functions: &Functions, function: &str) -> bool {
-    is_a_question(function)
-        || last_commands(functions, function).iter().all(|&(pipeline, command)| {
-            gives_a_status(pipeline, command) || stdout_of(command) != Target::Stdout
-        })
+    let cannot_fail = functions.pipelines(function).windows(2).any(|pair| {
+        pair[0].is_handled && pair[1].ends_the_function() && pair[1].last_command() == "true"
+    });
+    let answers = |&(pipeline, command): &(&Pipeline, &str)| {
+        gives_a_status(pipeline, command) || stdout_of(command) != Target::Stdout
+    };
+    let last = last_commands(functions, function);
+    is_a_question(function) || (!cannot_fail && last.iter().all(answers))
 }
 
 /// Whether it is there to print, even if it printed nothing.
@@ -19,7 +23,7 @@ pub fn ends_by_printing(functions: &Functions, function: &str) -> bool {
     let last = last_commands(functions, function);
     let prints =
         |&(pipeline, command): &(&Pipeline, _)| !pipeline.is_negated && is_printer(command);
-    !last.is_empty() && last.iter().all(prints) && !is_a_question(function)
+    !last.is_empty() && last.iter().all(prints)
 }
 
 /// For a function that ended with status 1 after `command`, and not through `set -e`: the commands
@@ -74,9 +78,13 @@ fn is_a_question(function: &str) -> bool {
 fn last_commands<'f>(functions: &'f Functions, function: &'f str) -> Vec<(&'f Pipeline, &'f str)> {
     let (mut pending, mut seen, mut found) = (vec![function], HashSet::new(), Vec::new());
     while let Some(function) = pending.pop() {
-        for pipeline in functions.pipelines(function) {
+        let pipelines = functions.pipelines(function);
+        for (position, pipeline) in pipelines.iter().enumerate() {
             let command = pipeline.last_command();
-            let is_followed = pipeline.is_condition && !pipeline.is_handled;
+            // In `a && b` and `a || return 1`, it is the second half that shows the intent.
+            let next = pipelines.get(position + 1).map(Pipeline::last_command);
+            let is_followed =
+                pipeline.is_condition && (!pipeline.is_handled || next == Some("return 1"));
             if !pipeline.ends_the_function() || is_followed || command.is_empty() {
                 continue;
             }
