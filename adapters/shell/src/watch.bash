@@ -27,7 +27,8 @@ _slim_on_command() {
       # This handler will just have run for that trap too, so the command is the one before.
       builtin trap '_slim_note_subshell "$?" "$_slim_before_last"' EXIT
     fi
-  elif (($# > 3 || $2)); then
+  elif (($# > 3)) || [[ $2 != 0 && ${_slim_last[2]} != [[\(]* ]]; then
+    # Bash's own tests, which start with a bracket, fail too often to be worth a note.
     _slim_note_pipeline "${@:2:$#-2}"
   fi
   _slim_before_last=${_slim_last[2]} _slim_last=("${FUNCNAME[1]}" "${BASH_SOURCE[1]}" "$1")
@@ -39,10 +40,10 @@ _slim_note_subshell() {
   _slim_first=()
 }
 
-# STATUS...: bash's own tests fail too often to be worth a note.
+# STATUS...
 _slim_note_pipeline() {
   builtin local IFS=' '
-  [[ $- != *e* || $* != *[1-9]* || ($# == 1 && ${_slim_last[2]} == [[\(]*) ]] ||
+  [[ $- != *e* || $* != *[1-9]* ]] ||
     _slim_note "$*" "${_slim_last[0]}" "${_slim_last[1]}" '' "${_slim_last[2]}"
 }
 
