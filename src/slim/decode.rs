@@ -1,5 +1,7 @@
 use std::fmt;
 
+use thin_vec::ThinVec;
+
 use super::length::{MAX_LENGTH_DIGITS, MIN_LENGTH_DIGITS, parse_length, utf16_length};
 
 const MAX_DEPTH: usize = 128;
@@ -11,7 +13,8 @@ const MIN_ITEM_BYTES: usize = MIN_LENGTH_DIGITS + 2;
 #[serde(untagged)]
 pub enum Item<'f> {
     Text(&'f str),
-    List(Box<[Item<'f>]>),
+    /// Thin, so that an item takes 16 bytes and not 24. A frame may hold millions.
+    List(ThinVec<Item<'f>>),
 }
 
 impl<'f> Item<'f> {
@@ -49,7 +52,7 @@ pub enum DecodeError {
 }
 
 /// Decodes a whole list. An item that starts with `[` and is no valid list is text.
-pub fn decode(text: &str) -> Result<Box<[Item<'_>]>, DecodeError> {
+pub fn decode(text: &str) -> Result<ThinVec<Item<'_>>, DecodeError> {
     decode_at_depth(text, 1, text.is_ascii())
 }
 
@@ -57,7 +60,7 @@ fn decode_at_depth(
     text: &str,
     depth: usize,
     is_ascii: bool,
-) -> Result<Box<[Item<'_>]>, DecodeError> {
+) -> Result<ThinVec<Item<'_>>, DecodeError> {
     let mut cursor = Cursor { text, offset: 0, is_ascii };
     cursor.expect(b'[', "`[`")?;
     let count = cursor.length()?;
@@ -67,7 +70,7 @@ fn decode_at_depth(
     if count > text.len() / MIN_ITEM_BYTES {
         return Err(cursor.corrupt("as many items as the list declares"));
     }
-    let mut items = Vec::with_capacity(count);
+    let mut items = ThinVec::with_capacity(count);
     for _ in 0..count {
         let units = cursor.length()?;
         let item = cursor.take_units(units)?;
@@ -87,13 +90,18 @@ fn decode_at_depth(
     if cursor.offset < text.len() {
         return Err(DecodeError::TrailingData { offset: cursor.offset });
     }
-    Ok(items.into())
+    Ok(items)
 }
 
-/// Nearly every length has six digits, and a fixed count needs no loop.
-fn six_digits(digits: [u8; MIN_LENGTH_DIGITS]) -> Option<usize> {
-    let values = digits.map(|digit| usize::from(digit.wrapping_sub(b'0')));
-    values.iter().all(|value| *value < 10).then(|| values.iter().fold(0, |sum, it| sum * 10 + it))
+/// The length in `dddddd:` at the start of a word of bytes. Nearly every length has six digits, and
+/// they are read all at once.
+fn six_digits(bytes: [u8; 8]) -> Option<usize> {
+    // Each digit becomes its value and the colon zero. The shift drops the byte that follows them.
+    let digits = (u64::from_le_bytes(bytes) ^ u64::from_le_bytes(*b"000000:\0")) << 8;
+    let over_nine = (digits | digits.wrapping_add(0x0606_0606_0606_0606)) & 0xF0F0_F0F0_F0F0_F0F0;
+    let pairs = (digits >> 8).wrapping_mul(10).wrapping_add(digits >> 16);
+    let pair = |index: u32| usize::from((pairs >> (16 * index)) as u8);
+    (over_nine == 0 && digits >> 56 == 0).then(|| pair(0) * 10_000 + pair(1) * 100 + pair(2))
 }
 
 struct Cursor<'f> {
@@ -116,17 +124,12 @@ impl<'f> Cursor<'f> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn length(&mut self) -> Result<usize, DecodeError> {
-        match self.text.as_bytes()[self.offset..].first_chunk() {
-            Some::<&[u8; MIN_LENGTH_DIGITS + 1]>(&[digits @ .., b':'])
-                if let Some(length) = six_digits(digits) =>
-            {
-                self.offset += MIN_LENGTH_DIGITS + 1;
-                Ok(length)
-            }
-            _ => self.long_length(),
-        }
+        let next = self.text.as_bytes()[self.offset..].first_chunk();
+        let Some(length) = next.copied().and_then(six_digits) else { return self.long_length() };
+        self.offset += MIN_LENGTH_DIGITS + 1;
+        Ok(length)
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use bridge_protocol::Type;
+use bridge_protocol::{Type, Value};
 
 use super::types::type_name;
 
@@ -15,9 +15,11 @@ pub(super) type Hint = Cow<'static, str>;
 pub(super) const NO_HINT: Hint = Cow::Borrowed("");
 
 /// Names the innermost part that failed: for a list of integers, the item that is none.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ConversionError {
     text: String,
+    /// The part itself, if it holds objects, whose text only their worker knows.
+    pub unshown: Option<Box<Value>>,
     type_name: String,
     hint: Hint,
     has_converter: bool,
@@ -25,13 +27,13 @@ pub struct ConversionError {
 
 impl ConversionError {
     pub(super) fn new(text: &str, wanted: &Type, hint: impl Into<Hint>) -> Self {
-        let text = text.trim();
-        ConversionError {
-            text: if text.is_empty() { "a blank".into() } else { shortened(text).into() },
-            type_name: type_name(wanted),
-            hint: hint.into(),
-            has_converter: !matches!(wanted, Type::Object(_)),
-        }
+        let has_converter = !matches!(wanted, Type::Object(_));
+        let (type_name, hint) = (type_name(wanted), hint.into());
+        ConversionError { text: quoted(text), unshown: None, type_name, hint, has_converter }
+    }
+
+    pub fn set_text(&mut self, text: &str) {
+        self.text = quoted(text);
     }
 
     /// With `mask` in place of the text, and without the hint, which may quote it.
@@ -53,6 +55,11 @@ impl fmt::Display for ConversionError {
 }
 
 impl std::error::Error for ConversionError {}
+
+fn quoted(text: &str) -> String {
+    let text = text.trim();
+    if text.is_empty() { "a blank".into() } else { shortened(text).into() }
+}
 
 pub(super) fn shortened(text: &str) -> Cow<'_, str> {
     match text.char_indices().nth(MAX_QUOTED_CHARS) {

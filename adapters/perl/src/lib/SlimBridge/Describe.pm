@@ -7,10 +7,11 @@ use SlimBridge::Accessors;
 use SlimBridge::Classes;
 use SlimBridge::Failure;
 use SlimBridge::Guard;
-use SlimBridge::Lookup;
 use SlimBridge::Members;
 use SlimBridge::Modules;
+use SlimBridge::Places;
 use SlimBridge::Session;
+use SlimBridge::Stashes;
 use SlimBridge::Subs;
 
 # A path may be a whole home folder, and near names are not worth a long wait.
@@ -18,7 +19,7 @@ my $MAX_ENTRIES_FOR_NEARBY = 5_000;
 
 # Near names are spelt as a table needs them: FitNesse drops `::`.
 sub place ( $kind, $target ) {
-    my $invocant = SlimBridge::Lookup::invocant( $kind, $target );
+    my $invocant = SlimBridge::Places::invocant( $kind, $target );
     return ( class => _class($invocant) ) if defined $invocant;
     my @modules = $kind eq 'new' ? _modules($MAX_ENTRIES_FOR_NEARBY) : ();
     return ( class => undef, nearby => [ map { _package_of( $_->[1] ) =~ s/::/./gr } @modules ] );
@@ -45,7 +46,7 @@ sub survey () {
 # The packages below this one that have no file of their own.
 sub _inner_packages ( $package, $folder ) {
     my @inner = map { /\A(\w+)::\z/ ? "${package}::$1" : () }
-        sort keys SlimBridge::Classes::stash($package)->%*;
+        sort keys SlimBridge::Stashes::stash($package)->%*;
     return
         grep { my $file = SlimBridge::Modules::file_of($_); !$INC{$file} && !-f "$folder/$file" }
         @inner;

@@ -2,10 +2,9 @@ package SlimBridge::Guard;
 
 # Keeps the worker alive and in step, whatever a fixture does to the process.
 use SlimBridge::Prelude qw(refaddr);
+no warnings qw(closed once unopened);
 
-use SlimBridge::Output;
-
-## no critic (RequireLocalizedPunctuationVars): these settings are to last
+## no critic (RequireLocalizedPunctuationVars, ProhibitOneArgSelect): these settings are to last
 
 my $MAX_FRAMES = 40;
 
@@ -27,7 +26,7 @@ our $FAILURES;
 # True while fixtures are being destroyed.
 our $IS_CLEANING_UP;
 
-my $HAS_FAILURES = "The call went on after a failure.\n";
+our $HAS_FAILURES = "The call went on after a failure.\n";
 
 # The latest exception (its address or text), then a [file, line, sub] for each of its callers.
 our @LAST_DIE;
@@ -35,31 +34,62 @@ our @LAST_DIE;
 # The package that calls fixtures. The frames beyond it are of no interest.
 our $CALLING_PACKAGE = '';
 
+# A step is looked at when fewer bytes than this are left until the next checkpoint.
+our $CHECK_BELOW = 0;
+
+# True once a fixture has taken back the plain STDOUT or STDERR.
+our $IS_BUFFERED;
+
 my $is_serving;
 
 sub install () {
-    $is_serving = 1;
-    no warnings 'once';
+    $is_serving         = 1;
     *CORE::GLOBAL::exit = \&_exit_or_abandon;
-    $SIG{__DIE__} = \&_note_callers;
-    SlimBridge::Output::install();
+    $SIG{__DIE__}       = \&_note_callers;
     restore();
     return;
 }
 
 # END blocks and destructors may exit as in any program.
 sub finish () {
-    $is_serving = 0;
-    no warnings 'once';
+    $is_serving       = 0;
     $DB::inhibit_exit = 0;    # Or `perl -d` would wait for one more command.
     return;
 }
 
 # Flushes the output, and takes back the signals that a fixture has left without a handler.
 sub restore () {
-    SlimBridge::Output::flush() if !tied(*STDOUT) || !tied(*STDERR);
-    $SIG{USR2} = \&interrupt if !ref $SIG{USR2};
-    $SIG{ALRM} = \&_on_alarm if !$SIG{ALRM};
+    flush( grep { !tied *$_ } \*STDOUT, \*STDERR ) if !tied(*STDOUT) || !tied(*STDERR);
+    $SIG{USR2} = \&interrupt                       if !ref $SIG{USR2};
+    _guard_alarm()                                 if ref $SIG{ALRM} ne __PACKAGE__;
+    return;
+}
+
+sub flush (@handles) {
+    my $selected = select;
+    for my $handle (@handles) { select $handle; $| = 1 }
+    select $selected;
+    return;
+}
+
+sub flush_every_step () { return $IS_BUFFERED = $CHECK_BELOW = ~0 }
+
+# A timer may outlast its call, and its handler must then not die in the middle of our own work.
+# Our handlers are blessed, to tell them from a fixture's.
+sub _guard_alarm () {
+    my $handler = $SIG{ALRM} || \&_on_alarm;
+    return if ref $handler ne 'CODE';
+
+    # Setting %SIG would defer a handler that was installed to run at once, as for DBI's timeouts.
+    if ( $SIG{ALRM} && $INC{'POSIX.pm'} ) {
+        POSIX::sigaction( POSIX::SIGALRM(), undef, my $action = POSIX::SigAction->new );
+        return if !$action->safe;
+    }
+    $SIG{ALRM} = bless sub {
+        goto &$handler if $IN_FIXTURE || $$ != $PID || !$is_serving;
+        local $@ = undef;
+        eval { &$handler; 1 } or log_stray($@);
+    }, __PACKAGE__;
     return;
 }
 
@@ -83,23 +113,6 @@ sub error ($exception) {
     return $error;
 }
 
-# Lets the running call go on, and makes it an exception with that text when it ends.
-sub fail_call ($text) {
-    return if !$IN_FIXTURE || $$ != $PID;
-    $ABANDONED //= $HAS_FAILURES;
-    $FAILURES .= $text;
-    return;
-}
-
-sub has_failed () { return defined $FAILURES }
-
-# Gives the text of those failures, and the call's error unless they are all there is to it.
-sub take_failures ($error) {
-    my $failures = $FAILURES // return ( '', $error );
-    undef $FAILURES;
-    return ( $failures, !ref $error && $error eq $HAS_FAILURES ? '' : $error );
-}
-
 # A forked child that comes back from the fixture ends as if the fixture were the whole program.
 sub end_child ( $error = undef ) {    ## no critic (RequireFinalReturn)
     print {*STDERR} $error if defined $error;
@@ -108,7 +121,6 @@ sub end_child ( $error = undef ) {    ## no critic (RequireFinalReturn)
 
 # For an exception that belongs to no call. `warn` could run a handler that dies again.
 sub log_stray ($exception) {
-    no warnings qw(closed unopened);
     print {*STDERR} "A signal handler died between two calls: $exception";
     return;
 }
@@ -146,6 +158,9 @@ sub _abandon ($why) {
 }
 
 sub _note_callers ( $error, @ ) {
+
+    # This may be a new handler's first death, and its next may come before any checkpoint.
+    _guard_alarm() if ref $SIG{ALRM} eq 'CODE';
     @LAST_DIE = refaddr($error) // $error;
     for my $depth ( 0 .. $MAX_FRAMES ) {
         my ( $package, $file, $line, $sub ) = caller $depth or last;

@@ -1,19 +1,31 @@
 package SlimBridge::Output;
 
-# Makes STDOUT and STDERR write characters as UTF-8 and bytes as they are. Left alone, Perl would
-# write the `é` of an argument as Latin-1; a :utf8 layer would encode bytes twice and forbid
-# syswrite. A fixture that does more than print to one of them gets the plain handle back.
+# Makes STDOUT and STDERR write characters as UTF-8 and bytes as they are, at once and in full. Left
+# alone, Perl would write the `é` of an argument as Latin-1, and drop what a non-blocking pipe
+# refuses; a :utf8 layer would encode bytes twice and forbid syswrite.
 use SlimBridge::Prelude;
-no warnings qw(untie uninitialized);
+no warnings qw(uninitialized untie);
 
-## no critic (RequireArgUnpacking, ProhibitOneArgSelect, RequireLocalizedPunctuationVars)
+require SlimBridge::Channel;
+require SlimBridge::Guard;
+require SlimBridge::Modules;
 
+## no critic (RequireArgUnpacking, ProhibitAutoloading)
+
+# A tied handle's object is [a handle to write to, the tied glob, its lower-case synonym, what its
+# layer does to a string].
 sub install () {
-    for my $standard ( \*STDOUT, \*STDERR ) {
+    for my $globs ( [ \*STDOUT, \*main::stdout ], [ \*STDERR, \*main::stderr ] ) {
+        my ( $standard, $synonym ) = @$globs;
         open my $alias, '>&=', fileno $standard or next;    ## no critic (RequireBriefOpen)
         binmode $alias;
-        _flush($alias);
-        tie *$standard, __PACKAGE__, $alias, $standard;
+
+        # Formats and XS code pass the tie by.
+        SlimBridge::Guard::flush( $standard, $alias );
+
+        # If the synonym shared the tie, no DESTROY would tell of `*STDOUT = ...`.
+        *$synonym = *$alias{IO};
+        tie *$standard, __PACKAGE__, bless [ $alias, @$globs ], __PACKAGE__;
     }
     return;
 }
@@ -23,57 +35,30 @@ END {
     ref tied *$_ eq __PACKAGE__ && untie *$_ for \*STDOUT, \*STDERR;
 }
 
-# For the handles that a fixture has taken back.
-sub flush () {
-    tied *STDOUT or _flush( \*STDOUT );
-    tied *STDERR or _flush( \*STDERR );
-    return;
-}
-
-sub _flush ($handle) {
-    my $selected = select $handle;
-    $| = 1;
-    select $selected;
-    return;
-}
-
-sub TIEHANDLE ( $class, @handles ) { return bless \@handles, $class }
+sub TIEHANDLE ( $, $self ) { return $self }
 
 sub PRINT {
-    my ( $self, @items ) = @_;
-    for my $item (@items) {
-        $item = "$item"     if ref $item;
-        utf8::encode($item) if utf8::is_utf8($item);
+    my ( $self, $bytes, $text ) = ( shift, '' );
+    ( undef, @_ ) = map { ( $,, $_ ) } @_ if defined $,;
+    for my $item ( @_, $\ // () ) {
+        $text = "$item";
+        $self->[3]->($text) if $self->[3];
+        utf8::encode($text) if utf8::is_utf8($text);
+        $bytes .= $text;
     }
-    return print { $self->[0] } @items;
+    substr $bytes, 0, syswrite( $self->[0], $bytes ), '';
+    return !length $bytes || SlimBridge::Channel::write_all( $self->[0], \$bytes );
 }
 
-sub PRINTF ( $self, $format = '', @items ) {
-    local $\ = undef;
-    return $self->PRINT( sprintf $format, @items );
-}
+# A fixture has the plain handle now, whose buffer a crash would lose.
+sub UNTIE (@)   { return SlimBridge::Guard::flush_every_step() }
+sub DESTROY (@) { return SlimBridge::Guard::flush_every_step() }
 
-sub WRITE ( $self, $bytes, $length = length $bytes, $offset = 0 ) {
-    return syswrite $self->[0], $bytes, $length, $offset;
-}
-
-sub FILENO ($self) { return fileno $self->[0] }
-
-# With `goto`, a handle's name in `open STDOUT, '>&SAVED'` is still that of the caller's package.
-sub OPEN    { unshift @_, shift->_give_back; goto &CORE::open }
-sub BINMODE { unshift @_, shift->_give_back; goto &CORE::binmode }
-
-sub CLOSE ($self)           { return close $self->_give_back }
-sub EOF   ( $self, @ )      { return eof $self->[0] }
-sub TELL  ($self)           { return tell $self->[0] }
-sub SEEK  ( $self, @where ) { return seek $self->[0], $where[0], $where[1] }
-
-sub _give_back ($self) {
-    my ( $alias, $standard ) = @$self;
-    untie *$standard;
-    close $alias;
-    _flush($standard);
-    return $standard;
+# All else that can be done to a handle.
+sub AUTOLOAD {
+    my $name = our $AUTOLOAD =~ s/.*:://r;
+    { local $! = 0; SlimBridge::Modules::load('SlimBridge::Handles') }
+    goto &{ SlimBridge::Handles->can($name) // die "$name does not apply to an output handle.\n" };
 }
 
 1;

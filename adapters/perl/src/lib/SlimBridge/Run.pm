@@ -3,14 +3,14 @@ package SlimBridge::Run;
 # Takes the steps of a run. A sub call costs a tenth of a whole step, so the commonest step, which
 # calls a method of the instance itself and gets text back, is spelled out in `run`.
 use SlimBridge::Prelude qw(blessed is_bool refaddr);
-no warnings 'uninitialized';
+no warnings qw(redefine uninitialized);
 
-use SlimBridge::Channel;
-use SlimBridge::Guard;
-use SlimBridge::Loaded;
-use SlimBridge::Lookup;
-use SlimBridge::Modules;
-use SlimBridge::Session;
+require SlimBridge::Channel;
+require SlimBridge::Guard;
+require SlimBridge::Loaded;
+require SlimBridge::Lookup;
+require SlimBridge::Modules;
+require SlimBridge::Session;
 
 ## no critic (RequireFinalReturn): only a bare value makes a sub a constant
 
@@ -55,11 +55,15 @@ sub run ($run) {
     local $SlimBridge::Channel::MUST_RING = $run->{ring}->$*;
     my $trims      = $SlimBridge::Session::RULES->{trims_text};
     my $bytes_left = $UNCHECKED_BYTES;
+    my ( $quick, $clock, $monotonic, $began ) = $run->{quick};
+    ( $clock, $monotonic, $began ) = SlimBridge::Modules::load('SlimBridge::Pace')->start if $quick;
     $bytes_left = _release( $run->{release} ) if $run->{release}->@*;
 
     my ( $step, $lookup, $invocant, $method, $name, $signature, $message );
     while (@$steps) {
-        my $survived = eval {
+
+        # One statement, so that a signal never finds the flag up outside the `eval`.
+        ( my ( $survived, $is_open ), $SlimBridge::Guard::IN_FIXTURE ) = ( scalar eval {
 
             # A stray `next` in a fixture arrives here with the flag still up.
             while ( !$SlimBridge::Guard::IN_FIXTURE && ( $step = shift @$steps ) ) {
@@ -113,7 +117,8 @@ sub run ($run) {
                         || $step->[KEEP]
                         || $trims && $value =~ /\s\z/a )
                     {
-                        $message = _returned( $step, $lookup, $value, $signature );
+                        $message = _returned( $step->@[ ID, KEEP ],
+                            $lookup->[PURPOSE], $value, $signature );
                     }
                     else {
                         $returned[1]
@@ -129,8 +134,14 @@ sub run ($run) {
                     if $SlimBridge::Guard::ABANDONED
                     || %INC != $SlimBridge::Loaded::COUNT
                     || $$ != $SlimBridge::Guard::PID;
-                $bytes_left = _checkpoint($message)
-                    if ( $bytes_left -= 4 + length $message ) < 0 || !@$steps;
+                if ( ( $bytes_left -= 4 + length $message ) < $SlimBridge::Guard::CHECK_BELOW
+                    || !@$steps )
+                {
+                    SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED;
+                    SlimBridge::Pace::end_slow_run()
+                        if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
+                    $bytes_left = _checkpoint($message) if $bytes_left < 0 || !@$steps;
+                }
 
                 # One statement, so that a signal finds the step either open or answered.
                 ( $SlimBridge::Channel::UNWRITTEN, $SlimBridge::Guard::IN_FIXTURE ) = pack 'N/a*',
@@ -140,9 +151,19 @@ sub run ($run) {
                 SlimBridge::Channel::send_frame() if length $SlimBridge::Channel::UNWRITTEN;
             }
             1;
-        };
-        next if $survived && !$SlimBridge::Guard::IN_FIXTURE;
-        $bytes_left = _recover( $step, $lookup, $method, $survived ? undef : $@, $bytes_left );
+        }, $SlimBridge::Guard::IN_FIXTURE, 0 );
+        next if $survived && !$is_open;
+        my $exception = $survived ? undef : $@;
+        SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED;
+        state $loaded = SlimBridge::Modules::load('SlimBridge::Recovery');
+        if ( !$is_open ) { SlimBridge::Recovery::between_steps($exception); next }
+        my $frame = SlimBridge::Recovery::after_step( $step->@[ ID, ARGUMENTS, KEEP ],
+            $lookup->[PURPOSE], $method, $exception );
+        if ( !$frame ) { $lookup->[RECEIVER] = 0; unshift @$steps, $step; next }
+        SlimBridge::Pace::end_slow_run()
+            if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
+        $bytes_left = _checkpoint('') if ( $bytes_left -= length $frame ) < 0 || !@$steps;
+        SlimBridge::Channel::send_frame($frame);
     }
     return;
 }
@@ -153,26 +174,6 @@ sub _after_call () {
     die $SlimBridge::Guard::ABANDONED if $SlimBridge::Guard::ABANDONED;
     SlimBridge::Guard::end_child()    if $$ != $SlimBridge::Guard::PID;
     return;
-}
-
-# Drops objects, which runs their destructors. Gives the bytes left until a checkpoint.
-sub _release ($handles) {
-    my $finished = eval {
-
-        # Without warnings, Perl says nothing of an exception in DESTROY.
-        local ( $SlimBridge::Guard::IN_FIXTURE, $SlimBridge::Guard::IS_CLEANING_UP, $^W )
-            = ( 1, 1, 1 );
-        SlimBridge::Session::release($handles);
-        1;
-    };
-    SlimBridge::Guard::end_child() if $$ != $SlimBridge::Guard::PID;
-    return $UNCHECKED_BYTES        if $finished && !$SlimBridge::Guard::ABANDONED;
-    my $error = SlimBridge::Guard::error( $finished ? undef : $@ );
-    SlimBridge::Modules::load('SlimBridge::Failure');
-    my ($frame) = SlimBridge::Failure::reply( 0, $error, 'clean-up' );
-    my $bytes_left = _checkpoint('');
-    SlimBridge::Channel::send_frame($frame);
-    return $bytes_left;
 }
 
 # The object of a lookup's first place, or false if `run` cannot take its steps by itself.
@@ -222,20 +223,22 @@ sub _take_step ( $step, $lookup, $found ) {
         return _made( $step, $invocant, $name, scalar $invocant->$method(@arguments) );
     }
     if ( $SlimBridge::Session::RULES->{wants_list}{$purpose} ) {
-        return _returned( $step, $lookup,
+        return _returned(
+            $step->@[ ID, KEEP ],
+            $purpose,
             SlimBridge::Modules::load('SlimBridge::Rows')
-                ->gather( $purpose, $invocant->$method(@arguments) ) );
+                ->gather( $purpose, $invocant->$method(@arguments) )
+        );
     }
     my $gather = $signature && $signature->{gather};
     my $value
         = $gather ? $gather->( $invocant->$method(@arguments) ) : $invocant->$method(@arguments);
-    return _returned( $step, $lookup, $value, $signature );
+    return _returned( $step->@[ ID, KEEP ], $lookup->[PURPOSE], $value, $signature );
 }
 
 # Loads the real one, which takes this sub's place.
 sub _arguments (@call) {
     SlimBridge::Modules::load('SlimBridge::Arguments');
-    no warnings 'redefine';
     *_arguments = \&SlimBridge::Arguments::for_call;
     return SlimBridge::Arguments::for_call(@call);
 }
@@ -255,25 +258,30 @@ sub _made ( $step, $class, $name, $object ) {
     return $packer->pack( { returned => [ $step->[ID], undef, ref $object ] } );
 }
 
-sub _returned ( $step, $lookup, $value, $signature ) {
-    my ( $rules, $type ) = ( $SlimBridge::Session::RULES, $signature && $signature->{returns} );
-    my $purpose = $lookup->[PURPOSE];
+# Loads the real one, which takes this sub's place.
+sub _returned (@result) {
+    SlimBridge::Modules::load('SlimBridge::Replies');
+    *_returned = \&SlimBridge::Replies::returned;
+    return SlimBridge::Replies::returned(@result);
+}
 
-    # A Mojo::Promise or a Future has not done its work until someone waits for it.
-    $value = $value->AWAIT_WAIT
-        if blessed($value) && $rules->{knows_idioms} && $value->can('AWAIT_WAIT');
+# Drops objects, which runs their destructors. Gives the bytes left until a checkpoint.
+sub _release ($handles) {
+    my $finished = eval {
 
-    # FitNesse discards these, and a setter often returns its data unawares, cycles and all.
-    my ( $encoded, $class )
-        = ref $value && ( $purpose eq 'setter' || $purpose eq 'optional' )
-        ? eval { $rules->result( $value, $type, $purpose, 0 ) }
-        : $rules->result( $value, $type, $purpose, $step->[KEEP] );
-    if ( my $handle = $step->[KEEP] ) {
-        ( $SlimBridge::Session::OBJECTS{$handle}, $class )
-            = $rules->symbol( $value, $encoded, $type );
-        $SlimBridge::Session::DECLARED_TYPES{$handle} = $type if $type && $class;
-    }
-    return $packer->pack( { returned => [ $step->[ID], $encoded, $class ] } );
+        # Without warnings, Perl says nothing of an exception in DESTROY.
+        local ( $SlimBridge::Guard::IN_FIXTURE, $SlimBridge::Guard::IS_CLEANING_UP, $^W )
+            = ( 1, 1, 1 );
+        SlimBridge::Session::release($handles);
+        1;
+    };
+    SlimBridge::Guard::end_child() if $$ != $SlimBridge::Guard::PID;
+    return $UNCHECKED_BYTES        if $finished && !$SlimBridge::Guard::ABANDONED;
+    my $exception  = $finished ? undef : $@;
+    my $bytes_left = _checkpoint('');
+    SlimBridge::Channel::send_frame(
+        SlimBridge::Modules::load('SlimBridge::Recovery')->after_clean_up($exception) );
+    return $bytes_left;
 }
 
 # Checks the size, flushes the output and rings. Gives the bytes to send before doing so again.
@@ -282,34 +290,6 @@ sub _checkpoint ($message) {
     SlimBridge::Guard::restore();
     SlimBridge::Channel::ring() if $SlimBridge::Channel::MUST_RING;
     return $UNCHECKED_BYTES;
-}
-
-# Deals with an exception that broke the loop, so that the run can go on. Gives the bytes left.
-sub _recover ( $step, $lookup, $method, $exception, $bytes_left ) {
-    my $steps = $SlimBridge::Session::STEPS;
-    if ( !$SlimBridge::Guard::IN_FIXTURE ) {
-
-        # A signal handler that a fixture left behind has died between two steps.
-        SlimBridge::Guard::log_stray($exception);
-        SlimBridge::Channel::send_frame();
-        return $bytes_left;
-    }
-    $SlimBridge::Guard::IN_FIXTURE = 0;
-    my $error = SlimBridge::Guard::error($exception);
-    SlimBridge::Guard::end_child($error) if $$ != $SlimBridge::Guard::PID;
-    if ( SlimBridge::Lookup::learn_arity( $method, scalar $step->[ARGUMENTS]->@*, $error ) ) {
-        $lookup->[RECEIVER] = 0;
-        unshift @$steps, $step;
-        return $bytes_left;
-    }
-    SlimBridge::Loaded::look() if %INC != $SlimBridge::Loaded::COUNT;
-    state $loaded = SlimBridge::Modules::load('SlimBridge::Failure');
-    my ( $frame, $stop )
-        = SlimBridge::Failure::reply( $step->[ID], $error, $lookup->[PURPOSE], $method );
-    @$steps     = ()              if $stop                                || $step->[KEEP];
-    $bytes_left = _checkpoint('') if ( $bytes_left -= length $frame ) < 0 || !@$steps;
-    SlimBridge::Channel::send_frame($frame);
-    return $bytes_left;
 }
 
 1;

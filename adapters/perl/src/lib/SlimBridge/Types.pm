@@ -9,11 +9,10 @@ package SlimBridge::Types;
 #   gather    if such a method is called in list context, a sub that makes one value of the list
 use SlimBridge::Prelude qw(blessed created_as_number created_as_string is_bool);
 
-use SlimBridge::Arguments;
-use SlimBridge::Channel;
-use SlimBridge::Modules;
-use SlimBridge::Results;
-use SlimBridge::Session;
+require SlimBridge::Arguments;
+require SlimBridge::Channel;
+require SlimBridge::Modules;
+require SlimBridge::Session;
 
 my $NUMBER = qr/\A-?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?\z/;
 
@@ -36,7 +35,7 @@ sub named ( $types, $name, $enums = {} ) {
         = $converted
         ? $types->converted($converted)
         : $types->built_in( $base, $enums, map { $types->named( $_, $enums ) } @parts );
-    $type = { %$type, is_text => 0, encode => \&SlimBridge::Results::slim_list }
+    $type = { %$type, is_text => 0, encode => _results()->can('slim_list') }
         if $types->is_slim_list($name);
     my $gather = $types->gatherer( $base, @parts );
     return $gather ? { %$type, gather => $gather } : $type;
@@ -44,25 +43,20 @@ sub named ( $types, $name, $enums = {} ) {
 
 # A method that is declared to give a list or a map may return its items, or one reference.
 sub gatherer ( $types, $base, $item = 'Object', @ ) {
-    if ( $base eq 'Map' ) {
-        return sub (@items) { @items == 1 ? $items[0] : _hash(@items) };
-    }
-    return if !_is_sequence($base);
-    my $has_lists = _is_sequence( ( _parse($item) )[0] );
-    return sub (@items) {
-        my $lone = @items == 1 ? $items[0] : return \@items;
-        $lone = $lone->to_array if _is_a( $lone, 'Mojo::Collection' );
-        return $lone   if !defined $lone       || $base eq 'Set' && ref $lone eq 'HASH';
-        return \@items if ref $lone ne 'ARRAY' || $has_lists     && grep { defined && !ref } @$lone;
-        return $lone;
-    };
+    return _collections()->map_gatherer if $base eq 'Map';
+    return                              if !_is_sequence($base);
+    return _collections()
+        ->sequence_gatherer( $base eq 'Set', !!_is_sequence( ( _parse($item) )[0] ) );
 }
 
 sub _is_sequence ($base) { return $base eq '[]' || $base eq 'Set' || $IS_LIST{$base} }
 
-sub _hash (@items) {
-    die "The result is an odd number of items, so it is no map.\n" if @items % 2;
-    return {@items};
+# Text and integers, which most results are, need neither of these modules.
+sub _results ()     { return SlimBridge::Modules::load('SlimBridge::Results') }
+sub _collections () { return SlimBridge::Modules::load('SlimBridge::Collections') }
+
+sub sequence ( $types, $kind, $item ) {
+    return _collections()->sequence( $kind, $item, $item == $types->simple('String') );
 }
 
 # The type of a result that SlimBridge::ResultType has found to be a `list`, a `hash` or `all` rows.
@@ -98,7 +92,7 @@ sub built_in ( $types, $name, $enums, @parts ) {
     my ( $first, $second ) = map { $parts[$_] // $types->simple('Object') } 0, 1;
     return optional( $types->sequence( list => $first ) ) if $name eq '[]' || $IS_LIST{$name};
     return optional( $types->sequence( set  => $first ) ) if $name eq 'Set';
-    return _map( $first, $second ) if $name eq 'Map';
+    return _collections()->mapping( $first, $second ) if $name eq 'Map';
     return $types->simple($name) // $types->object($name);
 }
 
@@ -119,7 +113,7 @@ sub simple ( $types, $name ) {
         boolean => {
             protocol => 'boolean',
             fit      => sub ($value) { is_bool($value) ? $value : () },
-            encode   => \&SlimBridge::Results::truth,
+            encode   => sub ($value) { ( state $truth = _results()->can('truth') )->($value) },
         },
         double => {
             protocol => 'double',
@@ -139,6 +133,11 @@ sub simple ( $types, $name ) {
     return $simple->{$name};
 }
 
+sub _encode ($value) {
+    state $loaded = _results();
+    return SlimBridge::Results::encode_by_own_type($value);
+}
+
 sub _is_a ( $value, $class ) { return blessed($value) && $value->isa($class) }
 
 # A number that a symbol holds may have another text in a table, such as `7.0`.
@@ -154,7 +153,7 @@ sub text_type ($protocol) {
     return {
         protocol => $protocol,
         fit      => sub ($) { () },
-        encode   => \&SlimBridge::Results::encode_by_own_type,
+        encode   => \&_encode,
         is_text  => 1,
     };
 }
@@ -184,27 +183,19 @@ sub _integer ( $protocol, $digits ) {
         encode => sub ($value) {
             return int $value
                 if created_as_number($value) && abs $value < 1e15 && $value == int $value;
-            return 0 + $value          if is_bool($value);
-            return _as_integer($value) if !ref $value;
-            return _as_integer($value)
+            state $loaded = _results();
+            return 0 + $value                              if is_bool($value);
+            return SlimBridge::Results::as_integer($value) if !ref $value;
+            return SlimBridge::Results::as_integer($value)
                 if _is_a( $value, 'Math::BigInt' ) && !SlimBridge::Results::converter_for($value);
-            return SlimBridge::Results::encode_by_own_type($value);
+            return _encode($value);
         },
     };
 }
 
-# Text that an integer would not give back, such as `007`, stays text.
-sub _as_integer ($scalar) {
-    my $text = '' . ( $scalar // return $scalar );
-    $text = sprintf '%.0f', $scalar    # Perl prints a large float as `1e+15`.
-        if index( $text, 'e+' ) > 0 && created_as_number($scalar);
-    return $text if $text !~ /\A(?:0|-?[1-9][0-9]*)\z/;
-    return length $text <= 18 ? 0 + $text : { integer => $text };
-}
-
 # The front end shows `1e-07` in plain digits, and sorts a set of decimals by size.
 sub _decimal ($value) {
-    my $encoded = SlimBridge::Results::encode_by_own_type($value);
+    my $encoded = _encode($value);
     my $text    = ref $encoded eq 'HASH' ? $encoded->{opaque} : $encoded;
     return ( $text // '' ) =~ $NUMBER ? { decimal => $text } : $encoded;
 }
@@ -212,7 +203,7 @@ sub _decimal ($value) {
 # Arithmetic would make a whole number an integer, which is shown without its `.0`.
 sub _double ($value) {
     my $is_number = created_as_number($value) || defined $value && "$value" =~ $NUMBER;
-    return SlimBridge::Results::encode_by_own_type($value) if !$is_number;
+    return _encode($value) if !$is_number;
     return unpack 'd', pack 'd', ref $value ? "$value" : $value;
 }
 
@@ -237,6 +228,7 @@ sub object ( $types, $name ) {
 sub converted ( $types, $name ) {
     my $converters = \%SlimBridge::Session::CONVERTERS;
     my $converter  = $converters->{$name};
+    my $encode     = _results()->can('encode');
 
     # This sub outlives the converter, should another take its name.
     my $read = sub ($text) { ref $text ? $text : $converters->{$name}->from_string($text) };
@@ -245,74 +237,11 @@ sub converted ( $types, $name ) {
         fit      => sub ($value) { ref $value ? $value : () },
         encode   => sub ($value) {
             defined $value
-                ? SlimBridge::Results::encode( scalar $converter->to_string($value) )
+                ? $encode->( scalar $converter->to_string($value) )
                 : undef;
         },
         is_custom => 1,
     };
-}
-
-# A list or a set, both of which are array refs in Perl.
-sub sequence ( $types, $kind, $item ) {
-    my $is_sorted_as_text = $item == $types->simple('String');
-    return {
-        protocol => { $kind => $item->{protocol} },
-        fit      => sub ($value) {
-            return if ref $value ne 'ARRAY' || !_all_fit( $item, @$value );
-            my %seen;
-            return $kind eq 'set' && grep( { $seen{ $_ // '' }++ } @$value ) ? () : $value;
-        },
-        encode => sub ($value) {
-            $value = [ keys %$value ] if $kind eq 'set' && ref $value eq 'HASH';
-            return SlimBridge::Results::encode_by_own_type($value)
-                if ref $value ne 'ARRAY' || SlimBridge::Results::converter_for($value);
-            SlimBridge::Results::check_limits($value) if grep {ref} @$value;
-            my @items;
-            for my $member (@$value) { push @items, $item->{encode}->($member) }
-            return \@items if $kind eq 'list';
-
-            # The front end sorts numbers by size.
-            @items = map { _is_text($_) ? _as_integer($_) : $_ } @items if !$is_sorted_as_text;
-            return { set => [ _distinct(@items) ] };
-        },
-    };
-}
-
-# A number that has served as a hash key would be packed as text, so a copy serves.
-sub _distinct (@items) {
-    my %seen;
-    return grep {
-        my $key = ref eq 'HASH' ? $_->{integer} // $_->{decimal} // $_ : $_;
-        ref $key || !$seen{ $key // 'null' }++;
-    } @items;
-}
-
-sub _map ( $key, $item ) {
-    return {
-        protocol => { map => [ $key->{protocol}, $item->{protocol} ] },
-        fit      => sub ($value) {
-            ref $value eq 'HASH'
-                && _all_fit( $key,  keys %$value )
-                && _all_fit( $item, values %$value )
-                ? $value
-                : ();
-        },
-        encode => sub ($value) {
-            return SlimBridge::Results::encode_by_own_type($value)
-                if ref $value ne 'HASH' || SlimBridge::Results::converter_for($value);
-            SlimBridge::Results::check_limits($value) if grep {ref} values %$value;
-            my @entries;
-            for my $name ( sort keys %$value ) {
-                push @entries, [ $key->{encode}->($name), $item->{encode}->( $value->{$name} ) ];
-            }
-            return { map => \@entries };
-        },
-    };
-}
-
-sub _all_fit ( $type, @values ) {
-    return !grep { defined && !( () = $type->{fit}->( created_as_number($_) ? "$_" : $_ ) ) }
-        @values;
 }
 
 1;

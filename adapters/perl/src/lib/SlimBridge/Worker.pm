@@ -3,12 +3,14 @@ package SlimBridge::Worker;
 # Greets the front end and serves its messages until there are no more.
 use SlimBridge::Prelude;
 
-use SlimBridge::Channel;
-use SlimBridge::Classes;
-use SlimBridge::Guard;
-use SlimBridge::Modules;
-use SlimBridge::Run;
-use SlimBridge::Session;
+# The modules that most sessions load say `require`, which is quicker to compile than `use`.
+require SlimBridge::Channel;
+require SlimBridge::Classes;
+require SlimBridge::Guard;
+require SlimBridge::Modules;
+require SlimBridge::Output;
+require SlimBridge::Run;
+require SlimBridge::Session;
 
 my $PROTOCOL = 1;
 
@@ -16,6 +18,7 @@ sub main ( $rules, @paths ) {
     SlimBridge::Channel::open_descriptors();
     SlimBridge::Classes::add_paths(@paths);
     SlimBridge::Guard::install();
+    SlimBridge::Output::install();
     $SIG{__WARN__} //= \&_on_warning if $rules->{knows_idioms};
     $SlimBridge::Session::RULES = $rules;
     $SlimBridge::Session::SERVE = \&_serve;
@@ -23,7 +26,7 @@ sub main ( $rules, @paths ) {
     my %hello = (
         protocol => $PROTOCOL,
         language => 'Perl',
-        features => [qw(bell interrupt survey)],
+        features => [qw(bell interrupt quick survey)],
         pid      => 0 + $$,
     );
     SlimBridge::Channel::send_frame( SlimBridge::Channel::frame( hello => \%hello ) );
