@@ -10,7 +10,7 @@ pytestmark = [pytest.mark.timeout(600), pytest.mark.xdist_group("upstream")]
 # What remains on the pages about Java. docs/conformance.md gives the reason for each.
 JAVA_ONLY_DIFFERENCES = {
     "DisgracerTest": "0/0/0/22",
-    "HybridDecisionTable.MethodExtractorRuleTest": "0/0/0/85",
+    "HybridDecisionTable.MethodExtractorRuleTest": "0/0/0/94",
     "SlimSymbols.SlimSymbolsCanBeExpressionsToEvaluate": "26/4/0/0",
     "SystemExitIsPrevented": "0/0/0/11",
     "TestExceptionIsDisplayed": "9/10/0/0",

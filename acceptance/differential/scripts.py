@@ -51,15 +51,14 @@ OPENING: Batch = [
 def session(random: Random, batches: int) -> list[Batch]:
     def batches_of_one_table() -> list[Batch]:
         """A `make` that may fail ends its batch, and is followed by one that does not."""
-        table: list[Batch] = [[]]
+        table: list[list[Instruction]] = [[]]
         for _ in range(random.choice([0, 1, 2, 5, 10, 40])):
             table[-1].append(instruction := _instruction(random))
             if instruction[0] == "make" and not _is_sure_to_work(instruction):
                 is_library = instruction[1].startswith("library")
-                sound: list[Any] = ["probe.Shelf"] if is_library else ["probe.Actor", "again"]
-                again: Instruction = ["make", instruction[1], *sound]
-                table.append([again])
-        return table
+                sound = ["probe.Shelf"] if is_library else ["probe.Actor", "again"]
+                table.append([["make", instruction[1], *sound]])
+        return list(table)
 
     objects = [["callAndAssign", name, "one", "child"] for name in _OBJECT_SYMBOLS]
     return [OPENING, objects, *(batch for _ in range(batches) for batch in batches_of_one_table())]

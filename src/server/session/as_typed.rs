@@ -110,6 +110,20 @@ pub fn text(html: &str) -> Cow<'_, str> {
     })
 }
 
+/// Gives a result that only repeats an argument its links to pages back. FitNesse's own suite
+/// expects that, and an expected cell with the same text has those links too.
+pub fn restore_page_links(result: &mut String, sent: &Item) {
+    let Item::List(words) = sent else { return };
+    let links_to_a_page = |word: &&str| {
+        let mut targets = LINK.captures_iter(word).filter_map(|link| link.name("target"));
+        targets.any(|target| !target.as_str().contains([':', '/']))
+    };
+    let mut repeated = words.iter().filter_map(Item::as_text).filter(|word| text(word) == *result);
+    if let Some(word) = repeated.find(links_to_a_page) {
+        *result = word.to_owned();
+    }
+}
+
 /// Whether the label alone, typed in a cell, would have made this link.
 fn is_automatic(target: &str, label: &str) -> bool {
     if let Some(rest) = label.strip_prefix("http://").or(label.strip_prefix("https://")) {

@@ -114,6 +114,12 @@ impl<'s> Session<'s> {
             if let Some(headers) = batch.current_as_sent().and_then(Headers::offered_by) {
                 self.headers = Some(headers.into());
             }
+            if let (Some(sent), Ok(Value::Text(result))) = (batch.current_as_sent(), &mut outcome)
+                && !std::ptr::eq(sent, item)
+                && sent != item
+            {
+                as_typed::restore_page_links(result, sent);
+            }
             if batch.ends_with(&outcome)
                 && let Some(object) =
                     batch.table_fixture().and_then(|it| self.state.remove_instance(it))
