@@ -31,8 +31,8 @@ def check_rows(server, cases):
         assert [{name: row.get(name) for name in rows[0]} for row in found] == rows, source
 
 
-def names_sent(server, source, header="other"):
-    calls = ["table", [[header]]], "query"
+def names_sent(server, source):
+    calls = ["table", [["other"]]], "query"
     _, (row,) = script(server, ["Give", source], *calls, instance="queryTable_0")
     return [value for name, value in row if name == "name"]
 
@@ -139,7 +139,9 @@ def test_sqlalchemy_rows(start):
         for ending in ("", ".all()", ".mappings()"):
             assert names_sent(server, result + ending) == ["ann", "tea"], result + ending
     assert names_sent(server, "joined(User.name, Item.name.label('item'))") == ["ann"]
-    assert names_sent(server, "joined(User, Item)", header="name") == ["ann", "tea"]
+    calls = ["table", [["name"]]], "query"
+    _, refusal = script(server, ["Give", "joined(User, Item)"], *calls, instance="queryTable_0")
+    assert "two fields named name" in refusal
     script(server, "Give", "give session")
     assert script(server, "Give", "give session.in_transaction()") == ["true"]  # It was not left.
 

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 /// For the expression's own work: time spent in fixtures does not count.
 pub const TIME_LIMIT: Duration = Duration::from_secs(2);
-pub const MEMORY_LIMIT: usize = 128 << 20;
+/// Smaller in unit tests, where a busy machine would run out of time before it had filled more.
+pub const MEMORY_LIMIT: usize = if cfg!(test) { 16 << 20 } else { 128 << 20 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 pub enum Failure {
