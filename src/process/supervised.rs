@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::Signal;
 use nix::unistd::Pid;
 
 use super::capture::Capture;
@@ -65,11 +65,9 @@ impl Process {
         self.group.tree.before(worker)
     }
 
-    /// Kills what that work has started. `idle` are the members that start nothing by themselves.
-    pub fn kill_started_since(&self, before: &Before, worker: Pid, idle: &[Pid]) {
-        for started in self.group.tree.started_since(before, worker, idle) {
-            let _ = kill(started, Signal::SIGKILL);
-        }
+    /// What that work has started. `idle` are the members that start nothing by themselves.
+    pub fn started_since(&self, before: &Before, worker: Pid, idle: &[Pid]) -> Vec<Pid> {
+        self.group.tree.started_since(before, worker, idle)
     }
 
     /// Sends SIGTERM without waiting, so that several programs can share one time of grace.

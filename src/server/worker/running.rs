@@ -203,21 +203,30 @@ impl Worker {
             None => Ok(()),
             Some(_) if self.hello.protocol != VERSION => Err(Failure::NoGreeting(limit.duration)),
             Some(overrun @ (Overrun::Interrupt | Overrun::KillChildren)) => {
-                if let (Some(pid), Some(worker)) = (self.pid, self.step_processes.last()) {
+                if let (Some(pid), Some(&worker)) = (self.pid, self.step_processes.last()) {
+                    let list = || {
+                        self.process.started_since(
+                            &self.before_request,
+                            worker,
+                            &self.step_processes,
+                        )
+                    };
+                    // Listed first, as the interrupt may end their parent, and an orphan does not
+                    // tell whose it is.
+                    let mut started = list();
                     if matches!(overrun, Overrun::Interrupt) {
                         let _ = kill(pid, Signal::SIGUSR2);
                         // Passed on by the worker, it could come after the step had gone on from
                         // the death of its child.
-                        if *worker != pid {
-                            let _ = kill(*worker, Signal::SIGUSR2);
+                        if worker != pid {
+                            let _ = kill(worker, Signal::SIGUSR2);
                         }
+                        started.extend(list());
                     }
                     // The call may be waiting for a process that it started.
-                    self.process.kill_started_since(
-                        &self.before_request,
-                        *worker,
-                        &self.step_processes,
-                    );
+                    for child in started {
+                        let _ = kill(child, Signal::SIGKILL);
+                    }
                 }
                 Ok(())
             }
