@@ -168,12 +168,16 @@ _slim_plain_interrupt_trap='_slim_on_interrupt "$BASH_COMMAND" && { _slim_abando
 # here-document and supply one.
 _slim_interrupt_trap=$_slim_plain_interrupt_trap$'\n((1)) || : <<\\#\n#)\n#'
 
-# The parser may still think itself in that `$(…)`, where only the plain trap can be read.
-# A syntax error brings it out.
+# Undoes what an interrupt may leave behind. Drops the rest of its line.
 _slim_after_interrupt() {
+  # The parser may still think itself in that `$(…)`, where only the plain trap can be read.
+  # A syntax error brings it out.
   builtin set +e
   builtin command eval ')' 2>/dev/null || builtin set -e
   builtin trap -- "$_slim_interrupt_trap" USR2
+  # If a trap returns while bash is starting a pipeline, bash restores its signal mask from a stack
+  # frame that is gone, and so may block USR2 for good. A surplus argument makes it reset the mask.
+  builtin shift 1 1 2>/dev/null
 }
 
 # COMMAND
