@@ -307,7 +307,9 @@ def test_a_fixtures_own_do_quit_is_not_the_debuggers(record):
 
 def test_perls_debugger_has_the_terminal_and_ctrl_c(record, folder):
     recording = record("3", language="--perl")
-    folder(perl_cart("our $done; print qq{waiting\\n};\nuntil ($done) {\nsleep 1;\n}\n3"))
+    # Ctrl-C could find `print` still inside the adapter's tied handle.
+    say = "open my $out, '>&', 1; syswrite $out, qq{waiting\\n};"
+    folder(perl_cart(say + "our $done;\nuntil ($done) {\nsleep 1;\n}\n3"))
     with Terminal("replay", recording, "--perl-command", "perl -d") as terminal:
         terminal.expect("DB<")
         terminal.type("c\n")
