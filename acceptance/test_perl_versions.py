@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.perl import Error, query, results
-from support.slim import BINARY, ROOT, Server
+from support.perl import query, results
+from support.slim import BINARY, ROOT, Raises, Server
 from support.toolchains import conda_program
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -69,10 +69,10 @@ def test_the_class_feature_and_test2s_tools(tmp_path):
         assert results(server, "p", *calls, ["expect", "tea"], ["expect", "cup"])[1:] == [
             "true",
             "[tea]",
-            Error("NO_METHOD_IN_CLASS", "add[1-2]"),
-            Error("NO_METHOD_IN_CLASS"),
+            Raises("NO_METHOD_IN_CLASS", "add[1-2]"),
+            Raises("NO_METHOD_IN_CLASS"),
             "true",
-            Error("Failed test 'the items'", "Cart.pm line 15", "tea", "cup"),
+            Raises("Failed test 'the items'", "Cart.pm line 15", "tea", "cup"),
         ]
         assert query(server, "p", "owner", "unit price") == [{"owner": "Ann", "unit price": "3"}]
         assert server.batch(["make", "p", "Cart"], ["make", "p", "Cart"]) == ["OK", "OK"]

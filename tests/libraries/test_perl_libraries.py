@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from support.perl import DUMP, Error, package, query, results
-from support.slim import hash_table, message
+from support.perl import DUMP, package, query, results
+from support.slim import Raises, hash_table, message
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_a_column_sets_an_accessor(serve, declaration):
 @pytest.mark.parametrize("system", ["Moose", "Moo"])
 def test_a_read_only_attribute_is_no_input(serve, system):
     server = serve(f"use {system}; has total => ( is => 'ro' );")
-    assert server.call("p", "setTotal", "3") == Error("total of Cart is read-only", "'rw'")
+    assert server.call("p", "setTotal", "3") == Raises("total of Cart is read-only", "'rw'")
 
 
 # A type, a cell, what the attribute then holds, and the cell that shows it.
@@ -84,8 +84,8 @@ def test_an_attributes_type_converts_cells_and_results(serve, header, quote):
         got = results(server, "p", [f"setA{n}", cell], ["held", f"a{n}"], f"a{n}")[1:]
         assert got == [held or got[0], shown], isa
     assert results(server, "p", ["setA0", "maybe"], ["setA4", "1,000"]) == [
-        Error("maybe"),
-        Error("1,000"),
+        Raises("maybe"),
+        Raises("1,000"),
     ]
 
 
@@ -160,7 +160,7 @@ def test_type_tinys_other_types(serve):
 def test_a_failed_constraint_shows_none_of_our_frames(serve, declaration):
     server = serve(declaration + "has count => ( is => 'rw', isa => $type );")
     for result in (server.call("p", "setCount", "0"), server.make("q", "Cart", "count", "0")):
-        assert result == Error("count", "constraint")
+        assert result == Raises("count", "constraint")
         assert "SlimBridge" not in result and "worker.pl" not in result, result
 
 
@@ -180,7 +180,7 @@ def test_demolish_runs_when_the_table_ends(bridge, folder, system):
         server.batch(["make", f"decisionTable_{n}", "Cart"], ["call", f"decisionTable_{n}", *call])
         for n, call in enumerate([["misuse"], ["setFault", "stuck"], ["fault"]])
     ]
-    assert Error("stuck") in tables[1]
+    assert Raises("stuck") in tables[1]
     assert tables[2] == ["OK", "null"]
 
 
@@ -237,7 +237,7 @@ def test_dbix_class_rows_and_result_sets(serve):
     assert rows("$teas->search_rs( { id => 9 } )", *headers) == []
     summed = "$teas->search_rs( {}, { select => { sum => 'unit_price' }, as => 'all_prices' } )"
     assert rows(summed, "all prices") == [{"all prices": "5"}]
-    assert rows("$teas->search_rs( { colour => 1 } )", "id") == Error("no such column")
+    assert rows("$teas->search_rs( { colour => 1 } )", "id") == Raises("no such column")
     calls = ["names", ["setLoose", "no"], "loose"]
     assert results(server, "p", *calls)[::2] == ["[green, black]", "false"]
 
@@ -264,11 +264,11 @@ def test_mojolicious(serve):
         """
     )
     assert results(server, "p", ["get", "/cup"], ["get", "/tea"], "names", "later", "never") == [
-        Error("200 OK", "got: '404'", "expected: '200'"),
+        Raises("200 OK", "got: '404'", "expected: '200'"),
         "green",
         "[a, b]",
         "done",
-        Error("too late"),
+        Raises("too late"),
     ]
     assert query(server, "p", "name") == [{"name": "tea"}]
     assert server.bye() == 0
@@ -287,9 +287,9 @@ def test_try_tiny_hides_no_failure_and_leaves_none_behind(serve):
         """
     )
     assert results(server, "p", "rethrows", "tests", "exits", "recovers") == [
-        Error("code => 7"),
-        Error("got: '1'"),
-        Error("exit(1)"),
+        Raises("code => 7"),
+        Raises("got: '1'"),
+        Raises("exit(1)"),
         "recovered",
     ]
 
@@ -321,7 +321,7 @@ def test_moo_classes_work(bridge, folder):
         ["call", "p", "owner"],
     ) == ["OK", "2", "6", "Ann"]
     assert "Available methods: items, owner, set_items, total" in message(server.call("p", "no"))
-    assert server.make("q", "Cart") == Error("Missing required arguments: owner")
+    assert server.make("q", "Cart") == Raises("Missing required arguments: owner")
 
 
 @pytest.mark.parametrize("system", ["Moose", "Moo"])
@@ -402,7 +402,7 @@ def test_a_cell_becomes_a_date_time(serve, declaration):
     }
     for cell, due in cells.items():
         assert results(server, "p", ["setStart", cell], "due")[1] == due
-    assert server.call("p", "setStart", "2023-02-29") == Error("2023-02-29")
+    assert server.call("p", "setStart", "2023-02-29") == Raises("2023-02-29")
     steps = [["callAndAssign", "d", "p", "start"], ["call", "p", "setStart", "$d"]]
     assert server.batch(*steps) == ["2024-02-28T09:30:00"] * 2
 
@@ -429,7 +429,7 @@ def test_dbi(serve):
     )
     adds = [["add", name] for name in ("Ann", "Bob", "Ann")]
     assert results(server, "p", *adds, "caught", "quiet")[2:] == [
-        Error("UNIQUE constraint failed", "PrintError"),
+        Raises("UNIQUE constraint failed", "PrintError"),
         "false",
         "refused",
     ]
@@ -438,7 +438,7 @@ def test_dbi(serve):
     assert query(server, "p", "ID") == [{"ID": "1"}]
     for columns in ("name", "name, id", "name, id, id"):
         server.make("q", "Cart", columns)
-        assert query(server, "q", "name", "id") == Error("Slice => {}"), columns
+        assert query(server, "q", "name", "id") == Raises("Slice => {}"), columns
 
 
 def test_dbix_class_relations_and_questions(serve):
@@ -467,4 +467,4 @@ def test_dbix_class_relations_and_questions(serve):
     for header in ("prequel title", "Prequel.Title"):
         assert query(server, "p", header) == [{header: "null"}, {header: "One"}]
     assert query(server, "p", "prequel prequel id")[1] == {"prequel prequel id": "null"}
-    assert query(server, "p", "prequel") == Error("'prequel'", "Book", "'prequel name'")
+    assert query(server, "p", "prequel") == Raises("'prequel'", "Book", "'prequel name'")

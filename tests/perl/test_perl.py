@@ -4,7 +4,8 @@ import os
 import textwrap
 
 import pytest
-from support.perl import DUMP, Error, declaring, package
+from support.perl import DUMP, declaring, package
+from support.slim import Raises
 
 
 def test_class_names_follow_imports_newest_first(serve):
@@ -32,7 +33,7 @@ def test_a_class_may_live_in_the_file_of_its_import(bridge, folder):
 
 def test_a_bare_name_is_sought_only_under_the_paths(bridge, folder):
     server = bridge("--perl", folder({"Cart.pm": package("Cart")}))
-    assert server.make("b", "Benchmark") == Error("Could not find class Benchmark")
+    assert server.make("b", "Benchmark") == Raises("Could not find class Benchmark")
     assert server.make("n", "Math.BigInt", "12") == "OK"
 
 
@@ -42,7 +43,7 @@ def test_fixture_files_do_not_shadow_the_adapters_imports(bridge, folder):
     body = declaring(twice=[["int"]]) + "use SlimBridge 'stop_test'; sub twice ($, $n) { 2 * $n }"
     server = bridge("--perl", folder({**files, "Cart.pm": package("Cart", body)}))
     assert server.batch(["make", "p", "Cart"], ["call", "p", "twice", "4"]) == ["OK", "8"]
-    assert server.call("p", "thrice") == Error("NO_METHOD_IN_CLASS", "twice[1]")
+    assert server.call("p", "thrice") == Raises("NO_METHOD_IN_CLASS", "twice[1]")
 
 
 def test_a_fixture_may_be_named_like_a_module_that_is_loaded(bridge, folder):
@@ -65,16 +66,16 @@ def test_absent_and_broken_classes_have_different_messages(bridge, folder):
     )
     server = bridge("--perl", root)
     for _ in range(2):
-        assert server.make("p", "Crat") == Error("Could not find", "Did you mean Cart", str(root))
-        assert server.make("p", "Typo") == Error("syntax error", "Typo.pm line 3")
-        assert server.make("p", "Needy") == Error("No/Such.pm", "Needy.pm line 2")
-        assert server.make("p", "Client") == Error("Typo.pm line 3", "Client.pm line 2")
-        assert server.make("p", "Misnamed") == Error("does not define Misnamed")
-        assert server.make("p", "Newless") == Error("Could not find constructor")
-        assert server.make("p", "Void") == Error("Void->new returned undef")
+        assert server.make("p", "Crat") == Raises("Could not find", "Did you mean Cart", str(root))
+        assert server.make("p", "Typo") == Raises("syntax error", "Typo.pm line 3")
+        assert server.make("p", "Needy") == Raises("No/Such.pm", "Needy.pm line 2")
+        assert server.make("p", "Client") == Raises("Typo.pm line 3", "Client.pm line 2")
+        assert server.make("p", "Misnamed") == Raises("does not define Misnamed")
+        assert server.make("p", "Newless") == Raises("Could not find constructor")
+        assert server.make("p", "Void") == Raises("Void->new returned undef")
     assert "SlimBridge" not in server.make("p", "Typo")
     server.batch(["import", "shop"])
-    assert server.make("p", "Cart") == Error("no database", "Shop/Cart.pm line 2")
+    assert server.make("p", "Cart") == Raises("no database", "Shop/Cart.pm line 2")
 
 
 def test_files_load_as_people_save_them(bridge, folder):
@@ -101,7 +102,7 @@ def test_methods_are_sought_in_instance_sut_libraries_then_autoload(serve):
     server.batch(["make", "library1", "Old"], ["make", "library2", "New"])
     calls = [["call", "p", name] for name in ("a", "b", "c", "openTill", "b", "getHTTP")]
     assert server.batch(*calls) == ["cart", "old", "new", "null", "till", "Cart::get_http"]
-    assert server.call("p", "reset") == Error("NO_METHOD_IN_CLASS")
+    assert server.call("p", "reset") == Raises("NO_METHOD_IN_CLASS")
 
 
 @pytest.mark.parametrize("accessor", ["system_under_test", "systemUnderTest"])
@@ -119,7 +120,7 @@ def test_wrong_arity_is_a_missing_method_but_an_inner_one_is_an_error(serve):
     )
     assert server.batch(
         ["call", "p", "add"], ["call", "p", "misuse"], ["call", "p", "add", "tea"]
-    ) == [Error("NO_METHOD_IN_CLASS", "add[1-2]"), Error("Too few arguments"), "11"]
+    ) == [Raises("NO_METHOD_IN_CLASS", "add[1-2]"), Raises("Too few arguments"), "11"]
 
 
 def test_static_methods_and_factories(serve):
@@ -166,7 +167,7 @@ def test_a_method_that_kept_being_missing_may_appear_within_a_run(serve, change)
     server.make("library1", "Helper")
     reset = ["call", "p", "reset"]
     results = server.batch(*[reset] * 4, ["call", "p", "change", change], reset)
-    assert results == [*[Error("NO_METHOD_IN_CLASS")] * 4, "null", "found"]
+    assert results == [*[Raises("NO_METHOD_IN_CLASS")] * 4, "null", "found"]
 
 
 def test_an_object_that_is_false_is_still_an_object(serve):
@@ -253,5 +254,5 @@ def test_long_tables_with_exceptions_and_misses_keep_their_order(serve):
     server = serve(Cart='sub half ($, $n) { $n % 2 ? die "odd\\n" : "x" x 50 . $n / 2 }')
     calls = [call for n in range(1500) for call in (["half", str(n)], ["execute"])]
     results = server.batch(*(["call", "p", *call] for call in calls))
-    assert results[::2] == [Error("odd") if n % 2 else "x" * 50 + str(n // 2) for n in range(1500)]
-    assert results[1::2] == [Error("NO_METHOD_IN_CLASS")] * 1500
+    assert results[::2] == [Raises("odd") if n % 2 else "x" * 50 + str(n // 2) for n in range(1500)]
+    assert results[1::2] == [Raises("NO_METHOD_IN_CLASS")] * 1500

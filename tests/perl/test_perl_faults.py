@@ -9,8 +9,8 @@ import subprocess
 import time
 
 import pytest
-from support.perl import Error, package
-from support.slim import BINARY, ROOT, message
+from support.perl import package
+from support.slim import BINARY, ROOT, Raises, message
 
 FIXTURE = r"""
 use Carp;
@@ -105,7 +105,7 @@ def test_a_stop_ends_its_batch_only(server, code, start):
 
 
 def test_a_stop_word_later_in_a_message_stops_nothing(server):
-    assert between_counts(server, "die 'no StopTest: here'") == Error("no StopTest")
+    assert between_counts(server, "die 'no StopTest: here'") == Raises("no StopTest")
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_changes_to_the_process_do_not_break_the_worker(server, code):
     assert between_counts(server, f"{code}; 'done'") == "done"
     assert server.call("p", "rows").endswith(", meddler]")
     assert message(server.call("p", "outer")) == "boom"
-    assert server.call("p", "cuont") == Error("Did you mean count[0]")
+    assert server.call("p", "cuont") == Raises("Did you mean count[0]")
     assert server.call("p", "run", "set_symbol( a => [1] ); get_symbol('a')") == "[1]"
     assert server.bye() == 0
 
@@ -152,7 +152,7 @@ def test_a_message_of_characters_keeps_the_accents_of_its_path(bridge, folder):
 
 def test_a_stray_next_is_an_exception(server):
     results = server.batch(*[["call", "p", name] for name in ("stray", "count") * 2])
-    assert results == [Error("'next' outside a loop"), "1", Error("'next' outside a loop"), "2"]
+    assert results == [Raises("'next' outside a loop"), "1", Raises("'next' outside a loop"), "2"]
 
 
 @pytest.mark.parametrize(("ending", "status"), [("exit 7", 7), ("die 'child'", 255), ("return", 0)])
@@ -210,7 +210,7 @@ def test_end_blocks_and_destructors_run_at_bye(server):
 def test_an_unfit_perl_shows_the_cause_and_the_remedy(bridge, folder, root, disguise, words):
     modules = folder({"Disguise.pm": f"{disguise} 1;"}, name="modules")
     server = bridge("--perl", root, "--perl-command", f"perl -I{modules} -MDisguise")
-    assert server.make("p", "Cart") == Error(*words)
+    assert server.make("p", "Cart") == Raises(*words)
 
 
 def test_inspect_lists_classes_and_load_errors(folder):

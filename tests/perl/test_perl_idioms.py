@@ -1,8 +1,8 @@
 """What Perl programmers write without thinking, and what the cell then says."""
 
 import pytest
-from support.perl import Error, declaring, package, query, results
-from support.slim import hash_table, message
+from support.perl import declaring, package, query, results
+from support.slim import Raises, hash_table, message
 
 HELPERS = """
     use Carp;
@@ -44,7 +44,7 @@ METHODS = [
     ),
     ("looped", "for (@two) { return 1 if $x } return", "true", "false"),
     ("saved", "$self->note; return 1", "true", "true"),
-    ("insists", "$x or croak 'no'; return 1", "true", Error("no")),
+    ("insists", "$x or croak 'no'; return 1", "true", Raises("no")),
     ("guarded", "return $x && $x > 0", "true", "false"),
     ("matches", "return $x =~ /(1)/", "true", "false"),
     ("knows", "return if !$x; return exists $prices{tea}", "true", "false"),
@@ -122,7 +122,7 @@ def test_a_declared_result_overrides_the_source_and_declared_parameters_do_not(s
     assert results(server, "p", ["fee", "1"], ["fits", "1"], ["fits", "x"]) == [
         "1",
         "true",
-        Error("Can't convert x"),
+        Raises("Can't convert x"),
     ]
 
 
@@ -142,7 +142,7 @@ def test_a_declared_result_overrides_the_source_and_declared_parameters_do_not(s
         ),
         (
             "Map",
-            {"a => 1": hash_table(a=1), "+{ a => 1 }": hash_table(a=1), "1 .. 3": Error("odd")},
+            {"a => 1": hash_table(a=1), "+{ a => 1 }": hash_table(a=1), "1 .. 3": Raises("odd")},
         ),
     ],
 )
@@ -167,7 +167,7 @@ def test_a_column_falls_back_on_an_accessor_that_takes_a_value(serve):
     for name in ("UnitPrice", "FirstName", "Note", "Weight"):
         assert results(server, "p", [f"set{name}", "7"], name)[1] == "7"
     for name in ("Total", "Remove", "Add", "Limit"):
-        assert server.call("p", f"set{name}", "7") == Error("NO_METHOD_IN_CLASS")
+        assert server.call("p", f"set{name}", "7") == Raises("NO_METHOD_IN_CLASS")
 
 
 def test_a_librarys_setter_comes_before_an_accessor(serve):
@@ -184,7 +184,7 @@ def test_a_librarys_functions_are_no_methods_but_imported_steps_are(serve):
     )
     server.make("library1", "Helper")
     assert results(server, "p", "ok", "ok", "sum", "pay") == [
-        *[Error("NO_METHOD_IN_CLASS")] * 2,
+        *[Raises("NO_METHOD_IN_CLASS")] * 2,
         "library",
         "paid",
     ]
@@ -241,7 +241,7 @@ def test_a_query_reads_objects_by_its_headers_and_nothing_else(serve):
             "tags": "Any::tags",
         },
     ]
-    assert query(server, "p", "explode") == Error("read")
+    assert query(server, "p", "explode") == Raises("read")
 
 
 def test_a_lone_object_is_one_row_and_without_headers_gives_its_fields(serve):
@@ -252,7 +252,7 @@ def test_a_lone_object_is_one_row_and_without_headers_gives_its_fields(serve):
 def test_a_loaded_file_may_hold_other_fixtures(serve):
     server = serve(Cart="package Till { sub new { bless {} } sub cash { 5 } } use Benchmark ();")
     assert server.batch(["make", "q", "Till"], ["call", "q", "cash"]) == ["OK", "5"]
-    assert server.make("q", "Benchmark") == Error("Benchmark")
+    assert server.make("q", "Benchmark") == Raises("Benchmark")
 
 
 BYTES = "package Cart;\nsub new { bless {} }\n%s\nsub same { $_[1] eq 'Zoë' }\n1;\n"
@@ -261,7 +261,7 @@ BYTES = "package Cart;\nsub new { bless {} }\n%s\nsub same { $_[1] eq 'Zoë' }\n
 def test_accents_are_refused_if_a_fixture_file_has_them_as_bytes(bridge, folder):
     root = folder({"Cart.pm": BYTES % ""})
     server = bridge("--perl", root)
-    refusal = Error("'ë'", f"{root}/Cart.pm line 4", "use utf8")
+    refusal = Raises("'ë'", f"{root}/Cart.pm line 4", "use utf8")
     assert (
         server.batch(["make", "p", "Cart"], *[["call", "p", "same", "Zoë"]] * 2)[1:]
         == [refusal] * 2
@@ -277,7 +277,7 @@ def test_accents_are_refused_for_a_module_that_a_fixture_uses(bridge, folder):
     }
     server = bridge("--perl", folder(files))
     server.make("p", "Till")
-    assert server.call("p", "same", "Zoë") == Error("Cart.pm line 4")
+    assert server.call("p", "same", "Zoë") == Raises("Cart.pm line 4")
 
 
 @pytest.mark.parametrize(
@@ -307,7 +307,7 @@ def test_text_that_is_taken_for_a_number_is_an_exception(serve):
     )
     calls = [["over", "1,000"], ["over", "1000"], ["over", ""], ["lenient", "3 kg"], "noisy"]
     assert results(server, "p", *calls) == [
-        Error('"1,000" isn\'t numeric', "Cart.pm line 3"),
+        Raises('"1,000" isn\'t numeric', "Cart.pm line 3"),
         "true",
         "false",
         "3",
@@ -326,9 +326,9 @@ TESTS = """
 def test_a_failed_test_is_an_exception_in_its_own_cell(serve):
     server = serve(Cart=TESTS)
     failed, passed, again = results(server, "p", *(["sumIs", n] for n in "324"))
-    assert failed == Error("Failed test 'the sum'", "Cart.pm line 4", "got: '2'", "expected: '3'")
+    assert failed == Raises("Failed test 'the sum'", "Cart.pm line 4", "got: '2'", "expected: '3'")
     assert passed == "true"
-    assert again == Error("expected: '4'") and "'3'" not in message(again)
+    assert again == Raises("expected: '4'") and "'3'" not in message(again)
     assert server.bye() == 0
     assert "no plan" not in server.log and "exited" not in server.log
 
@@ -336,18 +336,18 @@ def test_a_failed_test_is_an_exception_in_its_own_cell(serve):
 def test_other_ways_to_test(serve):
     server = serve(Cart=TESTS)
     cells = {
-        "is 'é', 'e'; is 3, 4; 'went on'": Error("got: 'é'", "got: '3'"),
-        "local $@; eval { ok 0, 'hidden' }; 1": Error("hidden"),
-        "is_deeply [1], [2]": Error("$got->[0] = '1'"),
-        "subtest outer => sub { is 5, 6 }": Error("got: '5'", "outer"),
-        "fail 'first'; die qq{second\\n}": Error("first", "second"),
-        "my $c = Test2::API::context(); $c->ok( 0, 'two', ['why'] ); $c->release": Error("why"),
-        "BAIL_OUT 'no database'": Error("no database"),
+        "is 'é', 'e'; is 3, 4; 'went on'": Raises("got: 'é'", "got: '3'"),
+        "local $@; eval { ok 0, 'hidden' }; 1": Raises("hidden"),
+        "is_deeply [1], [2]": Raises("$got->[0] = '1'"),
+        "subtest outer => sub { is 5, 6 }": Raises("got: '5'", "outer"),
+        "fail 'first'; die qq{second\\n}": Raises("first", "second"),
+        "my $c = Test2::API::context(); $c->ok( 0, 'two', ['why'] ); $c->release": Raises("why"),
+        "BAIL_OUT 'no database'": Raises("no database"),
         "our $TODO; local $TODO = 'later'; is 1, 2; 'excused'": "excused",
-        "my $child = fork or do { is 9, 1; exit }; waitpid $child, 0": Error("child", "got: '9'"),
+        "my $child = fork or do { is 9, 1; exit }; waitpid $child, 0": Raises("child", "got: '9'"),
         "my $child = fork or do { pass; exit }; waitpid $child, 0; 'reaped'": "reaped",
         "pass; done_testing; 'planned'": "planned",
-        "is 7, 8": Error("got: '7'"),
+        "is 7, 8": Raises("got: '7'"),
         "diag 'only a remark'; pass; 'fine'": "fine",
     }
     assert results(server, "p", *(["run", code] for code in cells)) == list(cells.values())
@@ -361,10 +361,10 @@ def test_a_test_fails_a_constructor_and_the_call_that_loads_the_library(bridge, 
         "Cart.pm": package("Cart", "sub late ($) { require Test::More; Test::More::is( 1, 2 ) }"),
         "Till.pm": package("Till", "use Test::More;", new="sub new { is 3, 4; bless {} }"),
     }
-    assert bridge("--perl", folder(files)).make("p", "Till") == Error("got: '3'")
+    assert bridge("--perl", folder(files)).make("p", "Till") == Raises("got: '3'")
     server = bridge("--perl", folder(files))
     server.make("p", "Cart")
-    assert results(server, "p", "late", "late") == [Error("A test failed"), Error("got: '1'")]
+    assert results(server, "p", "late", "late") == [Raises("A test failed"), Raises("got: '1'")]
 
 
 LOCKING = """
@@ -392,5 +392,5 @@ def test_an_exception_in_a_destructor_reaches_a_cell(bridge, folder):
         server.batch(["make", name, "Lock", fault], ["call", name, "endTable"])
         for name, fault in [("decisionTable_0", "stuck"), ("decisionTable_1", "")]
     ]
-    assert Error("stuck") in tables[0]
-    assert tables[1][0] == "OK" and Error("stuck") not in tables[1]
+    assert Raises("stuck") in tables[0]
+    assert tables[1][0] == "OK" and Raises("stuck") not in tables[1]

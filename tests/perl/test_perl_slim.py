@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from support.perl import DUMP, Error, declaring, package, results
-from support.slim import Client, frame, hash_table
+from support.perl import DUMP, declaring, package, results
+from support.slim import Client, Raises, frame, hash_table
 
 CART = (
     DUMP
@@ -65,7 +65,7 @@ def test_it_keeps_listening_with_fresh_state(start):
 def test_the_time_limit_interrupts_a_call(start):
     server = start("-s", "1")
     results = server.batch(["call", "p", "run", "sleep 60"], ["call", "p", "made"])
-    assert results == [Error("timed out after 1"), "1"]
+    assert results == [Raises("timed out after 1"), "1"]
 
 
 def test_the_frame_limit_comes_from_the_environment(start):
@@ -77,20 +77,20 @@ def test_the_frame_limit_comes_from_the_environment(start):
 
 def test_a_load_error_is_not_an_absence(start):
     server = start()
-    assert server.batch(["import", "shop"], ["make", "q", "Cart"])[1] == Error("broken", "line 1")
+    assert server.batch(["import", "shop"], ["make", "q", "Cart"])[1] == Raises("broken", "line 1")
 
 
 def test_a_make_that_fails_registers_nothing(start):
     server = start()
     results = server.batch(["make", "q", "Cart", "no"], ["call", "q", "made"])
-    assert results == [Error("refused"), Error("NO_INSTANCE")]
+    assert results == [Raises("refused"), Raises("NO_INSTANCE")]
     assert server.make("q", "Picky") == "__EXCEPTION__:message:<<java.lang.Error: no>>"
 
 
 def test_a_declared_arity_has_no_fallback(start):
     server = start()
     server.make("library1", "Helper")
-    assert server.call("p", "pair", "1") == Error("NO_METHOD_IN_CLASS")
+    assert server.call("p", "pair", "1") == Raises("NO_METHOD_IN_CLASS")
     assert server.call("nobody", "pair", "1") == "helper"
 
 
@@ -99,7 +99,7 @@ def test_dying_leaves_the_symbol_unchanged(start):
         ["assign", "v", "old"],
         ["callAndAssign", "v", "p", "run", "die 'no'"],
         ["call", "null", "cloneSymbol", "$v"],
-    )[1:] == [Error("no"), "old"]
+    )[1:] == [Raises("no"), "old"]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """What Perl fixtures get for a cell, and what a cell shows for their results."""
 
 import pytest
-from support.perl import DUMP, Error, package
-from support.slim import BINARY, VOID, Server, hash_table
+from support.perl import DUMP, package
+from support.slim import BINARY, VOID, Raises, Server, hash_table
 
 # `take` and `give` have whichever types were last declared.
 FIXTURE = (
@@ -58,25 +58,25 @@ def twice(server, *call):
         ("int", " 12 ", "12"),
         ("int", "", "0"),
         ("Integer", "", "undef"),
-        ("int", "2147483648", Error("2147483648", "$value", "Cart::take")),
+        ("int", "2147483648", Raises("2147483648", "$value", "Cart::take")),
         ("long", "9007199254740993", "9007199254740993"),
         ("BigInteger", "1" * 30, f"'{'1' * 30}'"),
         ("BigDecimal", "1.10", "'1.10'"),
         ("double", "1.5", "1.5"),
-        ("Double", "tea", Error("tea", "double")),
+        ("Double", "tea", Raises("tea", "double")),
         ("boolean", "YES", "TRUE"),
         ("boolean", "", "FALSE"),
         ("Boolean", "", "undef"),
-        ("boolean", "maybe", Error("maybe")),
+        ("boolean", "maybe", Raises("maybe")),
         ("char", "😀", "'😀'"),
         ("Date", "31-Jan-2020", "SlimBridge::Date:2020-01-31"),
         ("java.util.Date", "2020-01-31", "SlimBridge::Date:2020-01-31"),
-        ("Date", "30-Feb-2020", Error("30-Feb-2020")),
+        ("Date", "30-Feb-2020", Raises("30-Feb-2020")),
         ("LocalDate", "31-jan-2020", "'2020-01-31'"),
         ("LocalTime", "09:30", "'09:30:00'"),
         ("LocalDateTime", "2020-01-31T09:30", "'2020-01-31T09:30:00'"),
         ("Size", "large", "'Large'"),
-        ("Size", "XL", Error("S, M, Large")),
+        ("Size", "XL", Raises("S, M, Large")),
         ("int[]", "[1, 2]", "(1 2)"),
         ("List", "a, b", "('a' 'b')"),
         ("java.util.ArrayList<Size>", "s", "('S')"),
@@ -89,10 +89,10 @@ def twice(server, *call):
         ("Map<Size, Map<String, int>>", hash_table(m=hash_table(b=1)), "{M={b=1}}"),
         ("Money", "5 EUR", "Money:5"),
         ("Money[]", "5 EUR, 6 EUR", "(Money:5 Money:6)"),
-        ("Money", "tea", Error("no money")),
-        ("Unknown", "tea", Error("Unknown", "add a converter")),
-        ("List<int", "1", Error("not a type name")),
-        ("Map<int>", "1", Error("not a type name")),
+        ("Money", "tea", Raises("no money")),
+        ("Unknown", "tea", Raises("Unknown", "add a converter")),
+        ("List<int", "1", Raises("not a type name")),
+        ("Map<int>", "1", Raises("not a type name")),
     ],
 )
 def test_arguments(server, declared, cell, argument):
@@ -122,12 +122,12 @@ NESTED = "my $x = 1; $x = [$x] for 1 .. {}; $x"
         ("", "require Math::BigInt; Math::BigInt->new(2)**70", str(2**70)),
         ("", "[ Money->from_string('5 EUR') ]", "[5 EUR]"),
         ("", NESTED.format(128), "[" * 128 + "1" + "]" * 128),
-        ("", NESTED.format(129), Error("128 levels")),
-        ("", NESTED.format(100_000), Error("128 levels")),
-        ("", "my $x = {}; $x->{x} = [$x]; $x", Error("cyclic")),
-        ("", "my $x = [1]; $x = [$x, $x] for 1 .. 100; $x", Error("larger than")),
-        ("", "my $x = ['x' x 1e6]; [ ($x) x 1e5 ]", Error("larger than")),
-        ("", "'x' x (65 * 2**20)", Error("larger than")),
+        ("", NESTED.format(129), Raises("128 levels")),
+        ("", NESTED.format(100_000), Raises("128 levels")),
+        ("", "my $x = {}; $x->{x} = [$x]; $x", Raises("cyclic")),
+        ("", "my $x = [1]; $x = [$x, $x] for 1 .. 100; $x", Raises("larger than")),
+        ("", "my $x = ['x' x 1e6]; [ ($x) x 1e5 ]", Raises("larger than")),
+        ("", "'x' x (65 * 2**20)", Raises("larger than")),
         ("void", "5", VOID),
         ("boolean", "5", "true"),
         ("boolean", "undef", "false"),
@@ -146,7 +146,7 @@ NESTED = "my $x = 1; $x = [$x] for 1 .. {}; $x"
         ("Date", "require Time::Piece; Time::Piece::gmtime(0)", "01-Jan-1970"),
         ("List", "['a', [1]]", ["a", ["1"]]),
         ("List<double>", "[1, 2]", "[1.0, 2.0]"),
-        ("List<Object>", "my $x = []; push @$x, $x; $x", Error("cyclic")),
+        ("List<Object>", "my $x = []; push @$x, $x; $x", Raises("cyclic")),
         ("Set<int>", "[10, 9, 10]", "[9, 10]"),
         ("int", "'007'", "007"),
         ("int", "2.5", "2.5"),
@@ -180,7 +180,7 @@ def test_results(server, declared, code, cell):
     ("returned", "code", "declared", "argument"),
     [
         ("double", "7", "String", "'7.0'"),
-        ("double", "7", "int", Error("7.0")),
+        ("double", "7", "int", Raises("7.0")),
         ("", "'7'", "int", "7"),
         ("", "'yes'", "boolean", "TRUE"),
         ("", "1 == 1", "String", "'true'"),
@@ -213,7 +213,7 @@ def test_a_symbol_that_does_not_fit_is_converted(server, returned, code, declare
         ("()", []),
         ("[]", []),
         ("'text'", "text"),
-        ("( 'a', 'b' )", Error("Row 1")),
+        ("( 'a', 'b' )", Raises("Row 1")),
     ],
 )
 def test_queries_are_called_in_list_context(server, code, rows):
@@ -236,7 +236,7 @@ def test_arguments_and_maps_may_nest_up_to_the_limit(server):
     assert twice(server, "take", nested) == "(" * 120 + "'é'" + ")" * 120
     maps = "my $x = 1; $x = {{ a => $x }} for 1 .. {}; $x"
     assert server.call("p", "give", maps.format(128)).count("<table") == 128
-    assert server.call("p", "give", maps.format(129)) == Error("128 levels")
+    assert server.call("p", "give", maps.format(129)) == Raises("128 levels")
 
 
 def test_converters_can_be_replaced_and_removed(bridge, folder):
@@ -261,7 +261,7 @@ def test_a_constructor_has_types_and_a_fixed_arity(bridge, folder):
     """
     server = bridge("--perl", folder({"Cart.pm": package("Cart", body) + DUMP + "1;"}))
     assert server.batch(["make", "p", "Cart", "1", "no"], ["call", "p", "given"])[1] == "(1 FALSE)"
-    assert server.make("p", "Cart", "1") == Error("constructor", "new[2]")
+    assert server.make("p", "Cart", "1") == Raises("constructor", "new[2]")
 
 
 @pytest.mark.parametrize(

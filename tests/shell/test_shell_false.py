@@ -1,8 +1,8 @@
 """Shell fixtures: `false` is an answer, and a failure never passes for one."""
 
 from support import shell as shell_support
-from support.shell import Raises, assert_results
-from support.slim import message
+from support.shell import assert_results
+from support.slim import Raises, message
 
 shell = shell_support.shell
 

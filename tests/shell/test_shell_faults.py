@@ -7,8 +7,8 @@ import signal
 import pytest
 from support import shell as shell_support
 from support.processes import eventually, is_running
-from support.shell import Raises, children_of
-from support.slim import message
+from support.shell import children_of
+from support.slim import Raises, message
 
 shell = shell_support.shell
 

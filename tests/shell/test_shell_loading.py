@@ -4,8 +4,7 @@ import os
 import subprocess
 
 import pytest
-from support.shell import Raises
-from support.slim import BINARY, message
+from support.slim import BINARY, Raises, message
 
 NAME = "name() {\n  slim_return cart\n}\n"
 

@@ -6,8 +6,8 @@ import signal
 import pytest
 from support import shell as shell_support
 from support.processes import eventually
-from support.shell import Raises, assert_results
-from support.slim import message
+from support.shell import assert_results
+from support.slim import Raises, message
 
 shell = shell_support.shell
 

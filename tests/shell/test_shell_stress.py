@@ -10,8 +10,7 @@ import psutil
 import pytest
 from support import shell as shell_support
 from support.processes import eventually, is_running
-from support.shell import Raises
-from support.slim import BINARY, message
+from support.slim import BINARY, Raises, message
 from support.toolchains import conda_program
 
 shell = shell_support.shell

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support.perl import Error, package
+from support.perl import package
 from support.processes import eventually, is_running
+from support.slim import Raises
 
 PYTHON = """
     import asyncio, io, os, signal, subprocess, sys, threading, time
@@ -178,7 +179,7 @@ def test_a_ticking_timer_cuts_neither_output_nor_messages_short(start, code):
 def test_a_crash_keeps_what_earlier_calls_printed_to_a_buffer(start, code, method):
     server = start()
     done, _, crash = server.batch(run(code), ["call", "r", method, "kept"], ["call", "r", "crash"])
-    assert (done, crash) == ("done", Error("SIGKILL"))
+    assert (done, crash) == ("done", Raises("SIGKILL"))
     assert ":kept\n" in server.log
 
 
@@ -199,9 +200,9 @@ def test_a_handler_that_raises_at_any_moment_fails_only_the_call_that_it_meets(s
     server = start()
     server.batch(run(code))
     results = [result for _ in range(100) for result in server.batch(*[COUNT] * 100)]
-    counts = [int(result) for result in results if result != Error("late")]
+    counts = [int(result) for result in results if result != Raises("late")]
     assert len(counts) > 5000 and counts == sorted(set(counts))
-    assert server.call("r", "nap", "5") == Error("late")
+    assert server.call("r", "nap", "5") == Raises("late")
 
 
 @cases(python=["signal.signal(signal.SIGALRM, late)"])
@@ -221,7 +222,7 @@ def test_a_fixture_gets_its_own_handler_back(start, code):
 )
 def test_a_vast_result_of_small_parts_is_refused_quickly(start, call):
     server = start()
-    assert server.batch(["call", "r", *call], COUNT) == [Error("larger than the limit"), "1"]
+    assert server.batch(["call", "r", *call], COUNT) == [Raises("larger than the limit"), "1"]
     assert sum(worker_of(server).cpu_times()[:2]) < 3
 
 
@@ -237,8 +238,8 @@ CLOSING = {
     ("first", "last", "results"),
     [
         (3, 100, ["done", "1", "2", "3"]),
-        (3, 5000, [Error("A fixture closed the descriptors")]),
-        (0, 5000, [Error("exited with status 1")]),
+        (3, 5000, [Raises("A fixture closed the descriptors")]),
+        (0, 5000, [Raises("exited with status 1")]),
     ],
 )
 def test_files_opened_after_closing_descriptors_stay_untouched(
@@ -257,7 +258,7 @@ def test_files_opened_after_closing_descriptors_stay_untouched(
 def test_a_child_in_a_group_of_its_own_times_out_and_is_gone(start, family, code):
     server = start("-s", "1")
     worker = worker_of(server)
-    assert server.batch(COUNT, run(code), COUNT) == ["1", Error("timed out after 1"), "2"]
+    assert server.batch(COUNT, run(code), COUNT) == ["1", Raises("timed out after 1"), "2"]
     assert eventually(lambda: set(family.members()) == {server.process.pid, worker.pid}, 2)
 
 
@@ -274,7 +275,7 @@ LOOP = "sleep 0.3; sleep 300 & echo $! > child; wait"
 )
 def test_a_timeout_spares_what_an_earlier_calls_process_starts_meanwhile(start, code, tmp_path):
     results = start("-s", "1").batch(run(code), ["call", "r", "nap", "30"])
-    assert results == ["done", Error("timed out")]
+    assert results == ["done", Raises("timed out")]
     assert is_running((tmp_path / "child").read_text())
 
 
@@ -291,7 +292,7 @@ def test_a_timeout_spares_what_an_earlier_calls_process_starts_meanwhile(start, 
 def test_a_timeout_spares_what_an_earlier_calls_thread_or_task_starts(start, earlier, hang):
     asked = [["call", "r", "give", source] for source in ("children[0]", "own.pid")]
     _, error, theirs, own = start("-s", "1").batch(earlier, wait_for(hang), *asked)
-    assert error == Error("timed out")
+    assert error == Raises("timed out")
     assert eventually(lambda: not is_running(own), 2) and is_running(theirs)
 
 
@@ -300,7 +301,7 @@ def test_a_timeout_spares_the_child_of_the_step_before(start, code):
     server = start("-s", "1")
     worker = worker_of(server)
     *_, error, count = server.batch(*[COUNT] * 50, run(code), ["call", "r", "nap", "30"], COUNT)
-    assert (error, count) == (Error("timed out"), "51")
+    assert (error, count) == (Raises("timed out"), "51")
     assert [is_running(child.pid) for child in worker.children()] == [True]
 
 
@@ -319,4 +320,4 @@ def test_the_interrupt_of_a_call_that_ends_at_the_limit_hits_no_later_call(start
     for number, seconds in enumerate(["1.0", "1.01", "1.02"]):
         table = [["call", "r", "nap", seconds], COUNT, ["call", "r", "nap", "0.05"]]
         first, *later = server.batch(*table)
-        assert first in ("rested", Error("timed out")) and later == [str(number + 1), "rested"]
+        assert first in ("rested", Raises("timed out")) and later == [str(number + 1), "rested"]

@@ -2,8 +2,6 @@
 
 import textwrap
 
-from support.slim import message
-
 PRAGMAS = (
     "use v5.26; use warnings; use utf8;"
     " use feature 'signatures'; no warnings 'experimental::signatures';"
@@ -54,17 +52,3 @@ def results(server, instance, *calls):
     """Of calls such as "total" or ["add", "tea"], in one batch."""
     words = ([call] if isinstance(call, str) else call for call in calls)
     return server.batch(*(["call", instance, *call] for call in words))
-
-
-class Error:
-    """Equals an exception whose cell shows all these words."""
-
-    def __init__(self, *words):
-        self.words = words
-
-    def __eq__(self, result):
-        is_exception = isinstance(result, str) and result.startswith("__EXCEPTION__:")
-        return is_exception and all(word in message(result) for word in self.words)
-
-    def __repr__(self):
-        return f"Error{self.words}"

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from support.slim import message
-
 
 @pytest.fixture
 def shell(bridge, folder, tmp_path):
@@ -20,20 +18,6 @@ def shell(bridge, folder, tmp_path):
         return server
 
     return start
-
-
-class Raises:
-    """Equals an exception whose message has all these parts."""
-
-    def __init__(self, *parts):
-        self.parts = parts
-
-    def __eq__(self, result):
-        is_exception = isinstance(result, str) and result.startswith("__EXCEPTION__")
-        return is_exception and all(part in message(result) for part in self.parts)
-
-    def __repr__(self):
-        return f"Raises{self.parts}"
 
 
 def assert_results(shell, expected, helpers="", header=None):

@@ -214,3 +214,17 @@ class Server(Client):
         self.process.terminate()
         self.process.wait(timeout=20)
         self._output.cleanup()
+
+
+class Raises:
+    """Equals an exception whose cell shows all these words."""
+
+    def __init__(self, *words):
+        self.words = words
+
+    def __eq__(self, result):
+        is_exception = isinstance(result, str) and result.startswith("__EXCEPTION__:")
+        return is_exception and all(word in message(result) for word in self.words)
+
+    def __repr__(self):
+        return f"Raises{self.words}"
