@@ -6,6 +6,7 @@ pub mod cli;
 
 mod tools;
 
+pub mod runner;
 pub mod server;
 
 mod process;

@@ -12,6 +12,7 @@ from support.slim import ROOT
 # What is in each folder, from top to bottom. Those on one level never import each other.
 LAYERS = {
     "": ["cli", "tools", "runner server", "slim process"],
+    "runner": ["*", "check", "report", "run", "suite", "tables", "markup", "pages"],
     "server": ["transport", "languages", "session", "worker", "value"],
     "server/session": ["*", "plan", "lookup", "state"],
 }

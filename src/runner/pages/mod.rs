@@ -1,0 +1,5 @@
+//! The wiki on disk.
+
+mod source;
+
+pub use source::{Problem, Source, Span};
