@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::table::Table;
-use crate::runner::pages::{Problem, Span};
+use crate::runner::pages::{Problem, Source, Span};
 
 /// A page as it runs: with its scenario libraries, SetUp and TearDown.
 #[derive(Debug, Default)]
@@ -11,6 +11,8 @@ pub struct Document {
     pub faults: Vec<Problem>,
     /// What only `check` reports, such as an undefined variable.
     pub doubts: Vec<Problem>,
+    /// The files that it was made from, or whose variables and paths it inherits.
+    pub sources: Vec<Arc<Source>>,
 }
 
 #[derive(Clone, Debug)]
