@@ -13,6 +13,30 @@ pub struct Counts {
     pub exceptions: usize,
 }
 
+impl Counts {
+    pub(super) fn add(&mut self, mark: Mark) {
+        *match mark {
+            Mark::Pass => &mut self.right,
+            Mark::Fail => &mut self.wrong,
+            Mark::Ignore => &mut self.ignored,
+            Mark::Error => &mut self.exceptions,
+        } += 1;
+    }
+
+    /// One mark for all that was counted after `before`.
+    pub(super) fn mark_since(self, before: Counts) -> Mark {
+        if self.wrong > before.wrong {
+            Mark::Fail
+        } else if self.exceptions > before.exceptions {
+            Mark::Error
+        } else if self.right > before.right {
+            Mark::Pass
+        } else {
+            Mark::Ignore
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct JudgedPage {
     pub counts: Counts,
@@ -57,6 +81,8 @@ pub struct Finding {
     pub column: Option<usize>,
     pub mark: Option<Mark>,
     pub detail: Detail,
+    /// Explains a failure that often puzzles people.
+    pub hint: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
