@@ -1,8 +1,8 @@
 //! Files, and places in them.
 
-use std::fmt;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 use std::sync::{Arc, OnceLock};
 
 /// A file's text, less any byte order mark and carriage returns.
@@ -17,6 +17,15 @@ pub struct Source {
 impl Source {
     pub fn new(path: PathBuf, text: String) -> Arc<Source> {
         Arc::new(Source { path, text, line_starts: OnceLock::new() })
+    }
+
+    /// Also tells whether the file began with a byte order mark.
+    pub fn read(path: &Path) -> Result<(Arc<Source>, bool), Problem> {
+        let bytes = fs::read(path).map_err(|error| Problem::unreadable(path, error))?;
+        let text = String::from_utf8_lossy(&bytes);
+        let unmarked = text.strip_prefix('\u{feff}');
+        let clean = unmarked.unwrap_or(&text).replace('\r', "");
+        Ok((Source::new(path.into(), clean), unmarked.is_some()))
     }
 
     /// The number, from 1, and the bytes of the line that holds an offset.
@@ -40,6 +49,10 @@ pub struct Span {
 impl Span {
     pub fn new(source: &Arc<Source>, range: Range<usize>) -> Span {
         Span { source: Arc::clone(source), range }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
     }
 
     /// Both count from 1, and a column is a character.
@@ -66,6 +79,10 @@ pub struct Problem {
 impl Problem {
     pub fn new(message: impl Into<String>, span: impl Into<Option<Span>>) -> Problem {
         Problem { message: message.into(), span: span.into() }
+    }
+
+    pub fn unreadable(path: &Path, cause: impl fmt::Display) -> Problem {
+        Problem::new(format!("cannot read {}: {cause}", path.display()), None)
     }
 
     /// For what only FitNesse can judge. `what` is a noun, such as "a Fit page".
