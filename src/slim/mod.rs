@@ -1,6 +1,7 @@
 //! SLiM itself: frames, the nested lists of text in them, instructions and exceptions.
 
 mod decode;
+mod double;
 mod encode;
 mod exception;
 mod frame;
@@ -11,6 +12,7 @@ mod markers;
 mod tests;
 
 pub use decode::{DecodeError, Item, decode};
+pub use double::write_double;
 pub use encode::ListWriter;
 pub use exception::{Exception, Form, quote};
 pub use frame::{GREETING, ReadError, read_frame, write_frame};

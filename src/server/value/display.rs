@@ -25,7 +25,7 @@ pub fn text(value: &Value) -> Cow<'_, str> {
 pub(super) fn write(out: &mut String, value: &Value) {
     match value {
         Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
-        Value::Float(number) => double::write(out, *number),
+        Value::Float(number) => write_double(out, *number),
         Value::Decimal(digits) => number::write_decimal(out, digits),
         Value::Date(iso) => calendar::write_java_date(out, iso),
         Value::Array(items) | Value::List(items) => write_list(out, items),

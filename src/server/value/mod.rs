@@ -5,7 +5,6 @@
 mod calendar;
 mod converter;
 mod display;
-mod double;
 mod error;
 mod expression;
 mod hash_table;

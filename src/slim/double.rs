@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-pub(super) fn write(out: &mut String, number: f64) {
+pub fn write_double(out: &mut String, number: f64) {
     if number.is_nan() {
         return out.push_str("NaN");
     }

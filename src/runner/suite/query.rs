@@ -1,0 +1,55 @@
+//! Suites that find their pages by a table which begins with `Suite`.
+
+use indexmap::IndexSet;
+
+use crate::runner::markup::{Reader, Table};
+use crate::runner::pages::{Page, Problem, Span};
+use crate::runner::tables::{Pattern, cell_text};
+
+/// None unless the page is such a suite.
+pub fn pages(page: &Page, reader: &Reader) -> Result<Option<Vec<Page>>, Problem> {
+    let document = reader.document(page, "", "").unwrap_or_default();
+    let is_query = |table: &Table| table.rows.len() >= 3 && table.rows[0].cells.first().is_some_and(|it| it.html == "Suite");
+    if !document.tables().next().is_some_and(|placed| is_query(&placed.table)) {
+        return Ok(None);
+    }
+    let (mut top, mut found) = (page.root().clone(), IndexSet::new());
+    for placed in document.tables() {
+        let table = &placed.table;
+        if !is_query(table) {
+            let message = "FitNesse runs nothing from a suite query that has another kind of table: move this one";
+            return Err(Problem::new(message, table.span(0, None)));
+        }
+        if let Some((path, span)) = entry(table, "Page") {
+            let missing = || Problem::new(format!("there is no page {path}: give its full name"), span);
+            top = if path.is_empty() { Some(page.root().clone()) } else { page.root().find(&path) }.ok_or_else(missing)?;
+        }
+        let pattern = |key| {
+            let given = entry(table, key).filter(|(text, _)| !text.is_empty());
+            given.map(|(text, span)| Search::new(&text, span)).transpose()
+        };
+        let searches = [pattern("Title")?, pattern("Content")?];
+        if searches.iter().any(Option::is_some) {
+            search(&top, &searches, &mut found)?;
+        }
+    }
+    Ok(Some(found.into_iter().collect()))
+}
+
+/// The second cell of the last row that begins with `key`.
+fn entry(table: &Table, key: &str) -> Option<(String, Span)> {
+    let row = table.rows.iter().rposition(|row| row.cells.len() > 1 && row.cells[0].html == key)?;
+    Some((cell_text(&table.rows[row].cells[1].html).into(), table.span(row, Some(1))))
+}
+
+fn search(page: &Page, searches: &[Option<Search>; 2], found: &mut IndexSet<Page>) -> Result<(), Problem> {
+    if page.properties().has("Prune") {
+        return Ok(());
+    }
+    let mut is_match = page.properties().has("Test");
+    for (search, text) in searches.iter().zip([page.name(), page.body().text()]) {
+        is_match = is_match && search.as_ref().map_or(Ok(true), |search| search.is_in(text))?;
+    }
+    found.extend(is_match.then(|| page.clone()));
+    page.children()?.iter().try_for_each(|child| search(child, searches, found))
+}
