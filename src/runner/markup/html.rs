@@ -20,11 +20,17 @@ pub struct Html {
 #[derive(Clone, Debug)]
 pub enum Note {
     /// A table of wiki text begins, and its cells are at these offsets from here.
-    Table { origin: Origin, cells: Vec<(usize, Range<usize>)> },
+    Table {
+        origin: Origin,
+        cells: Vec<(usize, Range<usize>)>,
+    },
     /// Literal HTML begins, which may hold tables.
     Literal(Origin),
     /// An empty table stands in for an included page that has been scanned already.
-    Included { parts: Arc<[Part]>, by: Option<Span> },
+    Included {
+        parts: Arc<[Part]>,
+        by: Option<Span>,
+    },
     /// It matters only in a table.
     Inexact(Problem),
     Fact(Fact),
@@ -91,7 +97,10 @@ impl Html {
 
     /// Takes the text of `other` to be worked on, and keeps what it noted.
     pub fn absorb(&mut self, other: Html) -> String {
-        let kept = other.notes.into_iter().filter(|(_, note)| matches!(note, Note::Inexact(_) | Note::Fact(_)));
+        let kept = other
+            .notes
+            .into_iter()
+            .filter(|(_, note)| matches!(note, Note::Inexact(_) | Note::Fact(_)));
         self.notes.extend(kept.map(|(_, note)| (self.text.len(), note)));
         other.text
     }

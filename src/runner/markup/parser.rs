@@ -72,7 +72,11 @@ impl Scope {
         for closers in &mut outer_closers[..self.rank as usize] {
             *closers = closers.with(self.closers);
         }
-        Scope { sought: Sought { not_first: Kinds::NONE, ..self.sought }, outer_closers, ..Scope::default() }
+        Scope {
+            sought: Sought { not_first: Kinds::NONE, ..self.sought },
+            outer_closers,
+            ..Scope::default()
+        }
     }
 
     pub fn seeking(mut self, kinds: Kinds) -> Scope {
@@ -148,8 +152,22 @@ pub struct Parser<'p> {
 }
 
 impl<'p> Parser<'p> {
-    pub fn new(input: Input<'p>, context: &'p mut Context, fragments: &'p Fragments, mode: Mode, rule: Rule) -> Self {
-        Parser { input, cursor: Cursor::START, context, fragments, mode, rule, broken_rows: HashMap::default() }
+    pub fn new(
+        input: Input<'p>,
+        context: &'p mut Context,
+        fragments: &'p Fragments,
+        mode: Mode,
+        rule: Rule,
+    ) -> Self {
+        Parser {
+            input,
+            cursor: Cursor::START,
+            context,
+            fragments,
+            mode,
+            rule,
+            broken_rows: HashMap::default(),
+        }
     }
 
     /// For another text that stands here, such as a variable's value.
@@ -176,8 +194,14 @@ impl<'p> Parser<'p> {
 
     pub fn range_in_source(&self, range: Range<usize>) -> Range<usize> {
         let Input { written, span, .. } = &self.input;
-        let in_source = |offset: usize| span.range.start + offset.clamp(written.start, written.end) - written.start;
-        if written.is_empty() { span.range.clone() } else { in_source(range.start)..in_source(range.end) }
+        let in_source = |offset: usize| {
+            span.range.start + offset.clamp(written.start, written.end) - written.start
+        };
+        if written.is_empty() {
+            span.range.clone()
+        } else {
+            in_source(range.start)..in_source(range.end)
+        }
     }
 
     /// From a token to all that has been read since.
@@ -203,7 +227,8 @@ impl<'p> Parser<'p> {
     }
 
     pub fn take(&mut self, scope: &Scope) -> Tried<Token> {
-        let (token, bytes) = self.cursor.token_at(self.input.text, self.cursor.offset(), scope.sought);
+        let (token, bytes) =
+            self.cursor.token_at(self.input.text, self.cursor.offset(), scope.sought);
         self.spend(bytes)?;
         self.cursor.step_over(token);
         Ok(token)
@@ -223,7 +248,11 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes the next tokens if they are of these kinds, and gives the last.
-    pub fn take_if<const N: usize>(&mut self, scope: &Scope, kinds: [Kind; N]) -> Tried<Option<Token>> {
+    pub fn take_if<const N: usize>(
+        &mut self,
+        scope: &Scope,
+        kinds: [Kind; N],
+    ) -> Tried<Option<Token>> {
         if self.peek(scope).map(|token| token.kind) != kinds {
             return Ok(None);
         }
@@ -237,7 +266,9 @@ impl<'p> Parser<'p> {
         let length = memchr::memmem::find(rest.as_bytes(), closer.as_bytes());
         self.spend(length.unwrap_or(rest.len()) / 16)?;
         self.cursor.step_over(match length {
-            Some(length) => Token { kind, start: start + length, end: start + length + closer.len() },
+            Some(length) => {
+                Token { kind, start: start + length, end: start + length + closer.len() }
+            }
             None => Token { kind: Kind::End, start: end, end },
         });
         Ok(length.map(|length| &rest[..length]))
@@ -256,7 +287,9 @@ impl<'p> Parser<'p> {
     /// Runs `inner` one level deeper.
     pub fn deeper<T>(&mut self, inner: impl FnOnce(&mut Self) -> Tried<T>) -> Tried<T> {
         if self.context.depth == MAX_DEPTH {
-            let message = format!("markup, includes and variables are nested more than {MAX_DEPTH} deep: close what is left open before here");
+            let message = format!(
+                "markup, includes and variables are nested more than {MAX_DEPTH} deep: close what is left open before here"
+            );
             return Err(Problem::new(message, self.span_from(self.last())).into());
         }
         self.context.depth += 1;
@@ -266,10 +299,19 @@ impl<'p> Parser<'p> {
     }
 
     /// Runs `inner` on a variable or an included page, unless that is in a loop.
-    pub fn expand<T>(&mut self, what: String, span: &Span, inner: impl FnOnce(&mut Self) -> Tried<T>) -> Tried<T> {
+    pub fn expand<T>(
+        &mut self,
+        what: String,
+        span: &Span,
+        inner: impl FnOnce(&mut Self) -> Tried<T>,
+    ) -> Tried<T> {
         // A page may include itself a few times, and change a variable so that it stops.
         if self.context.expanding.iter().filter(|it| **it == what).count() == MAX_REPEATS {
-            return Err(Problem::new(format!("{what} refers to itself: break the loop"), span.clone()).into());
+            return Err(Problem::new(
+                format!("{what} refers to itself: break the loop"),
+                span.clone(),
+            )
+            .into());
         }
         self.context.expanding.push(what);
         let result = inner(self);
@@ -287,7 +329,8 @@ impl<'p> Parser<'p> {
                 if ends.has(token.kind) {
                     parser.cursor = before;
                 }
-                if token.kind == Kind::End || ends.has(token.kind) || scope.closers.has(token.kind) {
+                if token.kind == Kind::End || ends.has(token.kind) || scope.closers.has(token.kind)
+                {
                     return Ok(());
                 }
                 match (parser.rule)(parser, &scope, token, &mut inside.html) {
@@ -298,7 +341,8 @@ impl<'p> Parser<'p> {
                     }
                     Err(Miss::NotThis) => {
                         parser.cursor = before;
-                        scope.sought.not_first = scope.sought.not_first.with(Kinds::of(&[token.kind]));
+                        scope.sought.not_first =
+                            scope.sought.not_first.with(Kinds::of(&[token.kind]));
                     }
                     Err(fatal) => return Err(fatal),
                 }

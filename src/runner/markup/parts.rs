@@ -25,10 +25,13 @@ pub fn cut(html: &Html, start: &Span) -> Cut {
     let mut origin = &Origin { span: start.clone(), trail: Vec::new() };
     let mut notes = html.notes.iter().peekable();
     let mut prose_start = 0;
-    let end = FoundTable { range: html.text.len() + 1..html.text.len() + 1, ..FoundTable::default() };
+    let end =
+        FoundTable { range: html.text.len() + 1..html.text.len() + 1, ..FoundTable::default() };
     for found in scan.tables.into_iter().chain([end]) {
         let Range { start, end } = found.range;
-        if let Some(prose) = html.text.get(prose_start..start.min(html.text.len())).filter(|it| !it.is_empty()) {
+        if let Some(prose) =
+            html.text.get(prose_start..start.min(html.text.len())).filter(|it| !it.is_empty())
+        {
             cut.parts.push(Part::Prose(prose.into()));
         }
         prose_start = end;
@@ -36,7 +39,9 @@ pub fn cut(html: &Html, start: &Span) -> Cut {
         while let Some((offset, note)) = notes.next_if(|(offset, _)| *offset < end) {
             match note {
                 Note::Fact(fact) => cut.facts.push(fact.clone()),
-                Note::Inexact(problem) if *offset >= start => cut.facts.push(Fact::Refusal(problem.clone())),
+                Note::Inexact(problem) if *offset >= start => {
+                    cut.facts.push(Fact::Refusal(problem.clone()))
+                }
                 Note::Included { .. } if *offset != start => cut.has_odd_table = true,
                 Note::Table { origin: latest, .. } | Note::Literal(latest) => origin = latest,
                 _ => {}
@@ -48,7 +53,9 @@ pub fn cut(html: &Html, start: &Span) -> Cut {
         }
         match own {
             _ if start > html.text.len() => {}
-            Some(Note::Included { parts, by }) => cut.include(parts, by.as_ref(), found.is_tear_down),
+            Some(Note::Included { parts, by }) => {
+                cut.include(parts, by.as_ref(), found.is_tear_down)
+            }
             Some(Note::Table { cells, .. }) => cut.add_table(found, table_origin, cells),
             _ => cut.add_table(found, table_origin, &[]),
         }
@@ -66,11 +73,17 @@ impl Cut {
         let direct: Arc<[Span]> = by.into_iter().cloned().collect();
         self.parts.extend(parts.iter().map(|part| match part {
             Part::Prose(_) => part.clone(),
-            Part::Table(PlacedTable { table, trail, is_tear_down: was_tear_down }) => Part::Table(PlacedTable {
-                table: Arc::clone(table),
-                trail: if trail.is_empty() { Arc::clone(&direct) } else { trail.iter().chain(by).cloned().collect() },
-                is_tear_down: is_tear_down || *was_tear_down,
-            }),
+            Part::Table(PlacedTable { table, trail, is_tear_down: was_tear_down }) => {
+                Part::Table(PlacedTable {
+                    table: Arc::clone(table),
+                    trail: if trail.is_empty() {
+                        Arc::clone(&direct)
+                    } else {
+                        trail.iter().chain(by).cloned().collect()
+                    },
+                    is_tear_down: is_tear_down || *was_tear_down,
+                })
+            }
         }));
     }
 
@@ -82,7 +95,8 @@ impl Cut {
         let (mut places, mut latest) = (cells.iter().peekable(), origin.span.range.clone());
         let mut cells_as_written = 0;
         let rows = rows_of(found.rows, |offset| {
-            while let Some((start, range)) = places.next_if(|it| found.range.start + it.0 <= offset) {
+            while let Some((start, range)) = places.next_if(|it| found.range.start + it.0 <= offset)
+            {
                 cells_as_written += usize::from(found.range.start + start == offset);
                 latest = range.clone();
             }
@@ -92,6 +106,10 @@ impl Cut {
         self.has_odd_table |= cells_as_written != count || count != cells.len();
         let table = Arc::new(Table { source: Arc::clone(&origin.span.source), rows });
         let trail = origin.trail.as_slice().into();
-        self.parts.push(Part::Table(PlacedTable { table, trail, is_tear_down: found.is_tear_down }));
+        self.parts.push(Part::Table(PlacedTable {
+            table,
+            trail,
+            is_tear_down: found.is_tear_down,
+        }));
     }
 }

@@ -16,8 +16,18 @@ use super::tokens::Kinds;
 use crate::runner::pages::{Page, Problem, Settings, Span, Value};
 
 /// The markup that counts in a variable which is read as a setting, such as `COMMAND_PATTERN`.
-const IN_SETTING: Kinds =
-    Kinds::of(&[Literal, Define, Include, CloseLiteral, Comment, Blank, Newline, Variable, Code, CloseCode]);
+const IN_SETTING: Kinds = Kinds::of(&[
+    Literal,
+    Define,
+    Include,
+    CloseLiteral,
+    Comment,
+    Blank,
+    Newline,
+    Variable,
+    Code,
+    CloseCode,
+]);
 
 /// A page with none of these has an empty outline, and need not be read for it.
 const IN_OUTLINE: [&str; 5] = ["!define", "!path", "!see", "!include", "${"];
@@ -43,7 +53,8 @@ pub struct Outline {
 impl Reader {
     /// `overrides` outrank what pages define.
     pub fn new(settings: Arc<Settings>, overrides: &[(String, String)]) -> Reader {
-        let overrides = overrides.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into()));
+        let overrides =
+            overrides.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into()));
         let (outlines, fragments) = Default::default();
         Reader { overrides: Arc::new(overrides.collect()), settings, outlines, fragments }
     }
@@ -53,7 +64,8 @@ impl Reader {
         if let Some(outline) = outlines().get(page) {
             return Arc::clone(outline);
         }
-        let mut outline = Outline { inherited_facts: Fact::of_file(page).collect(), ..Outline::default() };
+        let mut outline =
+            Outline { inherited_facts: Fact::of_file(page).collect(), ..Outline::default() };
         if IN_OUTLINE.iter().any(|word| page.body().text().contains(word)) {
             let mut context = self.context(page, page.parent());
             let html = self.read(Input::written(page.body()), &mut context, Kinds::WIKI, false);
@@ -85,15 +97,23 @@ impl Reader {
         let body = page.body();
         let text = [before, body.text(), after].concat();
         let read = |is_exact| {
-            let input = Input { text: &text, written: before.len()..before.len() + body.range.len(), span: body.clone() };
-            let html = self.read(input, &mut self.context(page, page.parent()), Kinds::WIKI, is_exact)?;
+            let input = Input {
+                text: &text,
+                written: before.len()..before.len() + body.range.len(),
+                span: body.clone(),
+            };
+            let html =
+                self.read(input, &mut self.context(page, page.parent()), Kinds::WIKI, is_exact)?;
             Ok(cut(&html, &Span::new(&body.source, body.range.start..body.range.start)))
         };
-        let (parts, mut facts) = match read(false).and_then(|cut| if cut.has_odd_table { read(true) } else { Ok(cut) }) {
+        let (parts, mut facts) = match read(false)
+            .and_then(|cut| if cut.has_odd_table { read(true) } else { Ok(cut) })
+        {
             Ok(cut) => (cut.parts, cut.facts),
             Err(failure) => (Vec::new(), vec![Fact::Failure(failure)]),
         };
-        page.lineage().for_each(|page| facts.extend(self.outline(page).inherited_facts.iter().cloned()));
+        page.lineage()
+            .for_each(|page| facts.extend(self.outline(page).inherited_facts.iter().cloned()));
 
         let mut document = Document { parts, ..Document::default() };
         let (mut problems, mut files) = (HashSet::default(), HashSet::default());
@@ -108,9 +128,14 @@ impl Reader {
             };
             match fact {
                 Fact::Refusal(problem) => return Err(problem),
-                Fact::Read(source) if files.insert(Arc::as_ptr(&source)) => document.sources.push(source),
+                Fact::Read(source) if files.insert(Arc::as_ptr(&source)) => {
+                    document.sources.push(source)
+                }
                 Fact::Fault(problem) | Fact::Doubt(problem) | Fact::Failure(problem) => {
-                    let place = problem.span.as_ref().map(|span| (Arc::as_ptr(&span.source), span.range.start));
+                    let place = problem
+                        .span
+                        .as_ref()
+                        .map(|span| (Arc::as_ptr(&span.source), span.range.start));
                     if problems.insert((place, problem.message.clone())) {
                         list.push(problem);
                     }
@@ -123,12 +148,28 @@ impl Reader {
 
     /// For reading a page with the variables of `nearest` and of its ancestors.
     fn context(&self, page: &Page, nearest: Option<&Page>) -> Context {
-        let ancestors = nearest.into_iter().flat_map(Page::lineage).map(|it| Arc::clone(&self.outline(it).variables));
+        let ancestors = nearest
+            .into_iter()
+            .flat_map(Page::lineage)
+            .map(|it| Arc::clone(&self.outline(it).variables));
         let ancestors = ancestors.filter(|variables| !variables.is_empty()).collect();
-        Context::new(page, Inherited { overrides: Arc::clone(&self.overrides), ancestors, settings: Arc::clone(&self.settings) })
+        Context::new(
+            page,
+            Inherited {
+                overrides: Arc::clone(&self.overrides),
+                ancestors,
+                settings: Arc::clone(&self.settings),
+            },
+        )
     }
 
-    fn read(&self, input: Input, context: &mut Context, kinds: Kinds, is_exact: bool) -> Result<Html, Problem> {
+    fn read(
+        &self,
+        input: Input,
+        context: &mut Context,
+        kinds: Kinds,
+        is_exact: bool,
+    ) -> Result<Html, Problem> {
         let mode = Mode { is_exact, ..Mode::default() };
         match Parser::new(input, context, &self.fragments, mode, rule).read(Scope::of(kinds)) {
             Ok(inside) => Ok(inside.html),

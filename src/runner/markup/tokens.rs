@@ -174,8 +174,11 @@ pub struct Sought {
 }
 
 impl Cursor {
-    pub const START: Cursor =
-        Cursor { last: Token { kind: Kind::End, start: 0, end: 0 }, before_last: Kind::End, line_start: 0 };
+    pub const START: Cursor = Cursor {
+        last: Token { kind: Kind::End, start: 0, end: 0 },
+        before_last: Kind::End,
+        line_start: 0,
+    };
 
     pub fn offset(&self) -> usize {
         self.last.end
@@ -193,7 +196,8 @@ impl Cursor {
             let candidates = Kinds(BEGINNING_WITH[usize::from(*byte)].0 & allowed.0);
             let mut found = self.first_match(text, offset, candidates);
             if found.is_none() && allowed.has(Kind::Separator) {
-                let is_separator = text.get(offset..).is_some_and(|it| it.starts_with(sought.separator));
+                let is_separator =
+                    text.get(offset..).is_some_and(|it| it.starts_with(sought.separator));
                 found = is_separator.then(|| (Kind::Separator, sought.separator.len_utf8()));
             }
             match found {
@@ -217,7 +221,12 @@ impl Cursor {
         (Token { kind, start, end: start + length }, words.len())
     }
 
-    fn first_match(&self, text: &str, offset: usize, mut candidates: Kinds) -> Option<(Kind, usize)> {
+    fn first_match(
+        &self,
+        text: &str,
+        offset: usize,
+        mut candidates: Kinds,
+    ) -> Option<(Kind, usize)> {
         while candidates != Kinds::NONE {
             let (kind, after, forms) = FORMS[candidates.0.trailing_zeros() as usize];
             candidates.0 &= candidates.0 - 1;
@@ -248,7 +257,8 @@ impl Cursor {
                 starts_line()
                     || matches!(
                         (self.before_last, self.last.kind),
-                        (_, Table | CloseCell) | (Table | CloseCell | Heading | Centred | Meta | Note, Blank)
+                        (_, Table | CloseCell)
+                            | (Table | CloseCell | Heading | Centred | Meta | Note, Blank)
                     )
             }
         }
@@ -267,7 +277,9 @@ fn length_of_rest(kind: Kind, text: &str) -> Option<usize> {
         Kind::Days => text.strip_prefix(is_digit)?.trim_start_matches(is_digit),
         Kind::Rule => text.trim_start_matches('-'),
         Kind::Bullet => after_blanks(text)?.strip_prefix('*')?,
-        Kind::Number => after_blanks(text)?.strip_prefix(|it| matches!(it, '1'..='9'))?.strip_prefix(' ')?,
+        Kind::Number => {
+            after_blanks(text)?.strip_prefix(|it| matches!(it, '1'..='9'))?.strip_prefix(' ')?
+        }
         Kind::CloseSection => text.trim_start_matches('*').strip_prefix('!')?,
         Kind::CloseCell => match after_blanks(text).unwrap_or(text).strip_prefix('\n') {
             Some(next_line) => next_line.strip_prefix('|').unwrap_or(next_line),
@@ -291,7 +303,8 @@ fn after_blanks(text: &str) -> Option<&str> {
 /// Of the path of wiki words that the text starts with, such as `.ShopSuite.CartTest`.
 fn wiki_word_length(text: &str, kinds: Kinds) -> usize {
     let mut offset = usize::from(text.starts_with(['<', '>', '^', '.']));
-    if !kinds.has(Kind::WikiWord) || !text[offset..].starts_with(|it: char| it.is_ascii_uppercase()) {
+    if !kinds.has(Kind::WikiWord) || !text[offset..].starts_with(|it: char| it.is_ascii_uppercase())
+    {
         return 0;
     }
     for part in text[offset..].split('.') {
@@ -313,9 +326,12 @@ fn wiki_word_length(text: &str, kinds: Kinds) -> usize {
 
 fn is_email(text: &str) -> bool {
     let is_part = |part: &str| {
-        !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+        !part.is_empty()
+            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
     };
     text.split_once('@').is_some_and(|(user, host)| {
-        is_part(user) && is_part(host) && host.get(1..host.len() - 1).is_some_and(|it| it.contains('.'))
+        is_part(user)
+            && is_part(host)
+            && host.get(1..host.len() - 1).is_some_and(|it| it.contains('.'))
     })
 }

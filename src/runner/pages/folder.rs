@@ -56,8 +56,13 @@ impl Folder {
     /// A wiki's root, or the page that a symbolic link to a file leads to.
     pub fn at(path: &Path) -> Arc<Folder> {
         let path = if is_wiki_file(path) { path.with_extension("") } else { path.into() };
-        let entry = Entry { is_folder: true, has_wiki_file: path.with_added_extension("wiki").is_file(), ..Entry::default() };
-        Folder::of_entry(&path, &entry).unwrap_or_else(|| Folder::new(&path, Format::Bare, path.clone(), true))
+        let entry = Entry {
+            is_folder: true,
+            has_wiki_file: path.with_added_extension("wiki").is_file(),
+            ..Entry::default()
+        };
+        Folder::of_entry(&path, &entry)
+            .unwrap_or_else(|| Folder::new(&path, Format::Bare, path.clone(), true))
     }
 
     fn new(path: &Path, format: Format, file: PathBuf, may_have_children: bool) -> Arc<Folder> {
@@ -96,9 +101,8 @@ impl Folder {
                 Format::HtmlSuite if entry.has_html_file => {
                     Some(Folder::new(&path, Format::Html, path.with_added_extension("html"), false))
                 }
-                Format::HtmlSuite => {
-                    holds_html(&path).then(|| Folder::new(&path, Format::HtmlSuite, path.clone(), true))
-                }
+                Format::HtmlSuite => holds_html(&path)
+                    .then(|| Folder::new(&path, Format::HtmlSuite, path.clone(), true)),
                 _ => Folder::of_entry(&path, entry),
             }
         });
@@ -128,13 +132,16 @@ impl Folder {
 
     pub fn content(&self) -> &Content {
         self.content.get_or_init(|| {
-            self.read().unwrap_or_else(|failure| Content { failure: Some(failure), ..Content::default() })
+            self.read()
+                .unwrap_or_else(|failure| Content { failure: Some(failure), ..Content::default() })
         })
     }
 
     fn read(&self) -> Result<Content, Problem> {
         let (mut source, has_mark) = match self.format {
-            Format::Bare | Format::HtmlSuite => (Source::new(self.file.clone(), String::new()), false),
+            Format::Bare | Format::HtmlSuite => {
+                (Source::new(self.file.clone(), String::new()), false)
+            }
             _ => Source::read(&self.file)?,
         };
         let mut doubts = Vec::new();
@@ -142,12 +149,15 @@ impl Folder {
             let message = "FitNesse would misread the first line, and might not run this page: save it without a byte order mark";
             doubts.push(Problem::new(message, Span::new(&source, 0..0)));
         }
-        let mut properties = Properties::from_name(&self.path.file_name().unwrap_or_default().to_string_lossy());
+        let mut properties =
+            Properties::from_name(&self.path.file_name().unwrap_or_default().to_string_lossy());
         let mut start = 0;
         match self.format {
             Format::Wiki => start = properties.add_front_matter(&source, &mut doubts),
             Format::Text => {
-                if let Some(file) = Some(self.path.join("properties.xml")).filter(|file| file.exists()) {
+                if let Some(file) =
+                    Some(self.path.join("properties.xml")).filter(|file| file.exists())
+                {
                     properties = Properties::from_xml(&Source::read(&file)?.0)?;
                 }
             }
@@ -158,7 +168,12 @@ impl Folder {
             }
             Format::Bare => {}
         }
-        Ok(Content { body: Span::new(&source, start..source.text.len()), properties, failure: None, doubts })
+        Ok(Content {
+            body: Span::new(&source, start..source.text.len()),
+            properties,
+            failure: None,
+            doubts,
+        })
     }
 }
 
@@ -169,11 +184,13 @@ fn is_wiki_file(path: &Path) -> bool {
 /// What is in a folder and not hidden, and whether each is a folder.
 fn list(folder: &Path) -> Result<Vec<(PathBuf, bool)>, Problem> {
     let mut found = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| Problem::unreadable(folder, error))?.flatten() {
+    for entry in fs::read_dir(folder).map_err(|error| Problem::unreadable(folder, error))?.flatten()
+    {
         let name = entry.file_name();
         if !name.as_encoded_bytes().starts_with(b".") && name != "CVS" && name != "RCS" {
             let path = entry.path();
-            let is_folder = entry.file_type().is_ok_and(|it| it.is_dir() || it.is_symlink() && path.is_dir());
+            let is_folder =
+                entry.file_type().is_ok_and(|it| it.is_dir() || it.is_symlink() && path.is_dir());
             found.push((path, is_folder));
         }
     }

@@ -33,7 +33,14 @@ impl Page {
     pub fn root_at(path: &Path, settings: Arc<Settings>) -> Page {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
         let folder = Folder::at(path);
-        Page(Arc::new(Place { full_name: String::new(), name, parent: None, real: None, folder, settings }))
+        Page(Arc::new(Place {
+            full_name: String::new(),
+            name,
+            parent: None,
+            real: None,
+            folder,
+            settings,
+        }))
     }
 
     /// The last part of the full name.
@@ -114,19 +121,24 @@ impl Page {
     fn child_after(&self, name: &str, links: usize) -> Option<Page> {
         let (folder, real) = if let Some(real) = &self.0.real {
             let child = real.child_after(name, links)?;
-            let is_loop = self.lineage().skip(1).any(|page| page.0.folder.path == child.0.folder.path);
+            let is_loop =
+                self.lineage().skip(1).any(|page| page.0.folder.path == child.0.folder.path);
             (Arc::clone(&child.0.folder), Some(Some(child).filter(|_| !is_loop)?))
         } else if let Some(folder) = self.0.folder.child(name) {
             (folder, None)
         } else {
             let target = self.properties().links.get(name).filter(|_| links < MAX_LINKS)?;
             let real = match target.strip_prefix("file:") {
-                Some(address) => Page::root_at(&self.0.settings.linked_file(address)?, Arc::clone(&self.0.settings)),
+                Some(address) => Page::root_at(
+                    &self.0.settings.linked_file(address)?,
+                    Arc::clone(&self.0.settings),
+                ),
                 None => self.follow(&PagePath::parse(target)?, links + 1)?,
             };
             (Arc::clone(&real.0.folder), Some(real))
         };
-        let full_name = if self.parent().is_some() { [self.full_name(), name].join(".") } else { name.into() };
+        let full_name =
+            if self.parent().is_some() { [self.full_name(), name].join(".") } else { name.into() };
         let (parent, settings) = (Some(self.clone()), Arc::clone(&self.0.settings));
         Some(Page(Arc::new(Place { full_name, name: name.into(), parent, real, folder, settings })))
     }
@@ -150,7 +162,8 @@ impl Page {
     }
 
     fn start_of<'p>(&self, path: &'p PagePath) -> (&Page, &'p [&'p str]) {
-        let is_named = |page: &&Page| page.parent().is_some() && Some(&page.name()) == path.names.first();
+        let is_named =
+            |page: &&Page| page.parent().is_some() && Some(&page.name()) == path.names.first();
         match path.start {
             Start::Child => (self, &path.names),
             Start::Sibling => (self.parent().unwrap_or(self), &path.names),

@@ -26,7 +26,8 @@ impl PagePath<'_> {
 
 pub fn is_page_path(text: &str) -> bool {
     let mut names = split_start(text).1.split('.');
-    names.next().is_some_and(has_name_form) && names.all(|name| name.len() > 1 && has_name_form(name))
+    names.next().is_some_and(has_name_form)
+        && names.all(|name| name.len() > 1 && has_name_form(name))
 }
 
 pub fn is_page_name(name: &str) -> bool {

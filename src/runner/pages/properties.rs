@@ -25,8 +25,8 @@ impl Properties {
         let begins_or_ends = |word| name.starts_with(word) || name.ends_with(word);
         let is_set_up = ["SuiteSetUp", "SuiteTearDown"].contains(&name);
         let is_suite = begins_or_ends("Suite") && !is_set_up || name.ends_with("Examples");
-        let is_example =
-            name.starts_with("Example") && !name.starts_with("Examples") || name.ends_with("Example");
+        let is_example = name.starts_with("Example") && !name.starts_with("Examples")
+            || name.ends_with("Example");
         let test = (begins_or_ends("Test") || is_example).then_some("Test");
         Properties::of_kind(if is_suite { Some("Suite") } else { test })
     }
@@ -51,20 +51,27 @@ impl Properties {
         let Some((lines, end)) = front_matter(&source.text) else { return 0 };
         let mut is_in_links = false;
         for (offset, line) in lines {
-            let (key, value) = line.trim_start().split_once([':', ' ', '\t']).unwrap_or((line.trim(), ""));
+            let (key, value) =
+                line.trim_start().split_once([':', ' ', '\t']).unwrap_or((line.trim(), ""));
             let value = value.trim_start_matches([':', ' ', '\t']).trim_end();
             if key.is_empty() || line.starts_with(char::is_whitespace) {
-                self.links.extend((is_in_links && !key.is_empty()).then(|| (key.into(), value.into())));
+                self.links
+                    .extend((is_in_links && !key.is_empty()).then(|| (key.into(), value.into())));
                 continue;
             }
             let spelt = DECIDING.into_iter().find(|it| it.eq_ignore_ascii_case(key)).unwrap_or(key);
             if spelt != key {
-                let message = format!("FitNesse would not see `{key}`, and so would not run the same pages: write `{spelt}`");
+                let message = format!(
+                    "FitNesse would not see `{key}`, and so would not run the same pages: write `{spelt}`"
+                );
                 doubts.push(Problem::new(message, Span::new(source, offset..offset + key.len())));
             }
             is_in_links = spelt == "SymbolicLinks";
             let says = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(value));
-            if !["Test", "Suite"].contains(&spelt) || value.is_empty() || says(["y", "yes", "t", "true", "1"]) {
+            if !["Test", "Suite"].contains(&spelt)
+                || value.is_empty()
+                || says(["y", "yes", "t", "true", "1"])
+            {
                 self.values.insert(spelt.into(), value.into());
             } else if says(["n", "no", "f", "false", "0"]) {
                 self.values.remove(spelt);

@@ -36,7 +36,8 @@ impl Settings {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let root_name = root.file_name().unwrap_or_default().to_string_lossy();
         let port = values.get("Port").map_or("80".into(), |port| port.text.to_string());
-        let from_environment = [("user.home", "HOME"), ("user.name", "USER"), ("java.class.path", "FITNESSE_JAR")];
+        let from_environment =
+            [("user.home", "HOME"), ("user.name", "USER"), ("java.class.path", "FITNESSE_JAR")];
         let built_in = [
             ("FITNESSE_ROOTPATH", "."),
             ("FITNESSE_PORT", &port),
@@ -52,7 +53,9 @@ impl Settings {
         ];
         values.extend(built_in.map(|(name, value)| (name.into(), value.into())));
         values.entry("ContextRoot".into()).or_insert("/".into());
-        let borrowed = from_environment.into_iter().filter_map(|(name, key)| Some((name.into(), env::var_os(key)?)));
+        let borrowed = from_environment
+            .into_iter()
+            .filter_map(|(name, key)| Some((name.into(), env::var_os(key)?)));
         for (name, value) in borrowed.chain(env::vars_os()) {
             values.insert(name.to_string_lossy().into(), Value::from(&*value.to_string_lossy()));
         }
@@ -65,7 +68,8 @@ impl Settings {
 
     /// Where a symbolic link leads, given what follows its `file:`.
     pub fn linked_file(&self, address: &str) -> Option<PathBuf> {
-        let name = address.split_once("${").and_then(|(_, rest)| rest.rsplit_once('}')).map(|it| it.0);
+        let name =
+            address.split_once("${").and_then(|(_, rest)| rest.rsplit_once('}')).map(|it| it.0);
         let address = match name.and_then(|name| Some((name, self.get(name)?))) {
             Some((name, value)) => address.replace(&format!("${{{name}}}"), &value.text),
             None => address.into(),

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 use std::sync::{Arc, OnceLock};
+use std::{fmt, fs};
 
 /// A file's text, less any byte order mark and carriage returns.
 #[derive(Debug, Default)]

@@ -19,9 +19,12 @@ impl Wiki {
     /// working directory upward.
     pub fn find(given: Option<&Path>) -> Result<Wiki, Problem> {
         let root = match given {
-            Some(given) => [given.join(ROOT), given.into()].into_iter().find(|it| it.is_dir()).ok_or_else(|| {
-                format!("there is no folder {}: give --root the wiki's {ROOT}", given.display())
-            }),
+            Some(given) => [given.join(ROOT), given.into()]
+                .into_iter()
+                .find(|it| it.is_dir())
+                .ok_or_else(|| {
+                    format!("there is no folder {}: give --root the wiki's {ROOT}", given.display())
+                }),
             None => {
                 let depth = env::current_dir().map_or(1, |folder| folder.ancestors().count());
                 let upward = (0..depth).map(|steps| PathBuf::from("../".repeat(steps)).join(ROOT));
@@ -34,7 +37,8 @@ impl Wiki {
         if root.file_name().is_none() {
             root = root.canonicalize().map_err(|error| Problem::unreadable(&root, error))?;
         }
-        let folder = root.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder =
+            root.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
         Ok(Wiki { folder: folder.into(), root })
     }
 

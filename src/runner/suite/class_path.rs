@@ -14,13 +14,20 @@ pub struct ClassPath {
 
 impl ClassPath {
     /// `folder` is where relative paths start.
-    pub fn expand(written: impl Iterator<Item = String>, separator: String, folder: &Path) -> ClassPath {
+    pub fn expand(
+        written: impl Iterator<Item = String>,
+        separator: String,
+        folder: &Path,
+    ) -> ClassPath {
         let mut entries = IndexSet::new();
         for entry in written.collect::<IndexSet<_>>() {
             let whole = path::absolute(folder.join(&entry)).unwrap_or_default();
-            let name = whole.file_name().unwrap_or_default().to_string_lossy().replacen("**", "*", 1);
+            let name =
+                whole.file_name().unwrap_or_default().to_string_lossy().replacen("**", "*", 1);
             match (whole.parent().filter(|it| it.exists()), name.split_once('*')) {
-                (Some(parent), Some(ends)) => add_matches(parent, ends, entry.contains("**"), &mut entries),
+                (Some(parent), Some(ends)) => {
+                    add_matches(parent, ends, entry.contains("**"), &mut entries)
+                }
                 _ => drop(entries.insert(entry)),
             }
         }
@@ -29,7 +36,12 @@ impl ClassPath {
 }
 
 /// Only the first `*` is a wildcard. The order is the file system's, as in FitNesse.
-fn add_matches(folder: &Path, (start, end): (&str, &str), is_deep: bool, entries: &mut IndexSet<String>) {
+fn add_matches(
+    folder: &Path,
+    (start, end): (&str, &str),
+    is_deep: bool,
+    entries: &mut IndexSet<String>,
+) {
     let inside: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
     let fits = |name: &str| name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
     let matches = inside.iter().filter(|entry| fits(&entry.file_name().to_string_lossy()));

@@ -84,9 +84,14 @@ impl Suite {
         let line = |option, page: Page| format!("!include {option} .{}\n", page.full_name());
         let is_for_suite = page.is_suite_set_up() || page.is_suite_tear_down();
         let nearest = |option, name| {
-            page.inherited(name).next().filter(|_| !is_for_suite).map(|it| line(option, it)).unwrap_or_default()
+            page.inherited(name)
+                .next()
+                .filter(|_| !is_for_suite)
+                .map(|it| line(option, it))
+                .unwrap_or_default()
         };
-        let mut libraries: Vec<_> = page.inherited("ScenarioLibrary").map(|it| line("-c", it)).collect();
+        let mut libraries: Vec<_> =
+            page.inherited("ScenarioLibrary").map(|it| line("-c", it)).collect();
         libraries.reverse();
         let libraries = match libraries.len() {
             1.. if !self.takes_libraries(page) => String::new(),

@@ -8,7 +8,10 @@ use crate::runner::pages::Page;
 const SET_UP: &str = "SuiteSetUp";
 const TEAR_DOWN: &str = "SuiteTearDown";
 
-pub fn by_system(pages: &[Page], variable: impl Fn(&Page, &str) -> Option<String>) -> Vec<Vec<Page>> {
+pub fn by_system(
+    pages: &[Page],
+    variable: impl Fn(&Page, &str) -> Option<String>,
+) -> Vec<Vec<Page>> {
     let mut systems = IndexMap::<_, Vec<Page>>::new();
     for page in pages {
         let settings = [("TEST_SYSTEM", "fit"), ("TEST_RUNNER", ""), ("COMMAND_PATTERN", "")];
@@ -17,7 +20,9 @@ pub fn by_system(pages: &[Page], variable: impl Fn(&Page, &str) -> Option<String
     }
     // FitNesse starts them in the order of a Java hash table, which has the newest first in a bucket.
     let buckets = (systems.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
-    let hash_of = |text: &String| text.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    let hash_of = |text: &String| {
+        text.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+    };
     systems.reverse();
     systems.sort_by_cached_key(|system, _| {
         let hash = system.iter().map(hash_of).fold(0, |one, other| one ^ other);
@@ -33,7 +38,9 @@ pub fn with_nearest_set_ups(pages: &[Page]) -> Vec<Page> {
         let around = [SET_UP, TEAR_DOWN].map(|name| page.inherited(name).next());
         groups.entry(around).or_default().push(page.clone());
     }
-    let surrounded = |([set_up, tear_down], pages): ([Option<Page>; 2], _)| set_up.into_iter().chain(pages).chain(tear_down);
+    let surrounded = |([set_up, tear_down], pages): ([Option<Page>; 2], _)| {
+        set_up.into_iter().chain(pages).chain(tear_down)
+    };
     groups.into_iter().flat_map(surrounded).collect()
 }
 
@@ -45,9 +52,11 @@ pub fn with_all_set_ups(pages: &[Page]) -> Vec<Page> {
     }
     let (mut ordered, mut set_up) = (Vec::new(), HashSet::default());
     for (index, page) in pages.iter().enumerate() {
-        let needed: Vec<_> = page.inherited(SET_UP).filter(|it| set_up.insert(it.clone())).collect();
+        let needed: Vec<_> =
+            page.inherited(SET_UP).filter(|it| set_up.insert(it.clone())).collect();
         ordered.extend(needed.into_iter().rev().chain([page.clone()]));
-        ordered.extend(page.inherited(TEAR_DOWN).filter(|tear_down| last_users[tear_down] == index));
+        ordered
+            .extend(page.inherited(TEAR_DOWN).filter(|tear_down| last_users[tear_down] == index));
     }
     ordered
 }

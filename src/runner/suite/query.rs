@@ -2,14 +2,15 @@
 
 use indexmap::IndexSet;
 
-use crate::runner::markup::{Reader, Table};
+use crate::runner::markup::{Reader, Table, unescape};
 use crate::runner::pages::{Page, Problem, Span};
-use crate::runner::tables::{Pattern, cell_text};
 
 /// None unless the page is such a suite.
 pub fn pages(page: &Page, reader: &Reader) -> Result<Option<Vec<Page>>, Problem> {
     let document = reader.document(page, "", "").unwrap_or_default();
-    let is_query = |table: &Table| table.rows.len() >= 3 && table.rows[0].cells.first().is_some_and(|it| it.html == "Suite");
+    let is_query = |table: &Table| {
+        table.rows.len() >= 3 && table.rows[0].cells.first().is_some_and(|it| it.html == "Suite")
+    };
     if !document.tables().next().is_some_and(|placed| is_query(&placed.table)) {
         return Ok(None);
     }
@@ -21,8 +22,10 @@ pub fn pages(page: &Page, reader: &Reader) -> Result<Option<Vec<Page>>, Problem>
             return Err(Problem::new(message, table.span(0, None)));
         }
         if let Some((path, span)) = entry(table, "Page") {
-            let missing = || Problem::new(format!("there is no page {path}: give its full name"), span);
-            top = if path.is_empty() { Some(page.root().clone()) } else { page.root().find(&path) }.ok_or_else(missing)?;
+            let missing =
+                || Problem::new(format!("there is no page {path}: give its full name"), span);
+            top = if path.is_empty() { Some(page.root().clone()) } else { page.root().find(&path) }
+                .ok_or_else(missing)?;
         }
         let pattern = |key| {
             let given = entry(table, key).filter(|(text, _)| !text.is_empty());
@@ -39,10 +42,14 @@ pub fn pages(page: &Page, reader: &Reader) -> Result<Option<Vec<Page>>, Problem>
 /// The second cell of the last row that begins with `key`.
 fn entry(table: &Table, key: &str) -> Option<(String, Span)> {
     let row = table.rows.iter().rposition(|row| row.cells.len() > 1 && row.cells[0].html == key)?;
-    Some((cell_text(&table.rows[row].cells[1].html).into(), table.span(row, Some(1))))
+    Some((unescape(&table.rows[row].cells[1].html).into(), table.span(row, Some(1))))
 }
 
-fn search(page: &Page, searches: &[Option<Search>; 2], found: &mut IndexSet<Page>) -> Result<(), Problem> {
+fn search(
+    page: &Page,
+    searches: &[Option<Search>; 2],
+    found: &mut IndexSet<Page>,
+) -> Result<(), Problem> {
     if page.properties().has("Prune") {
         return Ok(());
     }
@@ -52,4 +59,26 @@ fn search(page: &Page, searches: &[Option<Search>; 2], found: &mut IndexSet<Page
     }
     found.extend(is_match.then(|| page.clone()));
     page.children()?.iter().try_for_each(|child| search(child, searches, found))
+}
+
+struct Search {
+    pattern: fancy_regex::Regex,
+    span: Span,
+}
+
+impl Search {
+    fn new(text: &str, span: Span) -> Result<Search, Problem> {
+        let pattern = fancy_regex::Regex::new(&format!("(?s){text}"));
+        Ok(Search {
+            pattern: pattern
+                .map_err(|_| Problem::needs_java("this regular expression", span.clone()))?,
+            span,
+        })
+    }
+
+    fn is_in(&self, text: &str) -> Result<bool, Problem> {
+        self.pattern
+            .is_match(text)
+            .map_err(|_| Problem::needs_java("this regular expression", self.span.clone()))
+    }
 }

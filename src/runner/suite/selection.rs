@@ -35,17 +35,33 @@ enum Wanted {
 }
 
 impl Selection {
-    pub(super) fn pages(&self, wiki: &Wiki, root: &Page, reader: &Reader) -> Result<Vec<Page>, Problem> {
-        let targets: Vec<_> = self.targets.iter().map(|it| targets::find(it, wiki, root)).collect::<Result<_, _>>()?;
+    pub(super) fn pages(
+        &self,
+        wiki: &Wiki,
+        root: &Page,
+        reader: &Reader,
+    ) -> Result<Vec<Page>, Problem> {
+        let targets: Vec<_> = self
+            .targets
+            .iter()
+            .map(|it| targets::find(it, wiki, root))
+            .collect::<Result<_, _>>()?;
         let (mut pages, mut earlier) = (Vec::new(), HashSet::default());
         for target in if targets.is_empty() { vec![None] } else { targets } {
-            let queried = target.as_ref().map(|page| query::pages(page, reader)).transpose()?.flatten();
+            let queried =
+                target.as_ref().map(|page| query::pages(page, reader)).transpose()?.flatten();
             let mut found = match queried {
-                Some(found) => found.into_iter().filter(|page| self.wants(page, self.at_first())).collect(),
-                None => self.below(target.as_ref().unwrap_or(root), target.is_some().then_some(reader))?,
+                Some(found) => {
+                    found.into_iter().filter(|page| self.wants(page, self.at_first())).collect()
+                }
+                None => {
+                    self.below(target.as_ref().unwrap_or(root), target.is_some().then_some(reader))?
+                }
             };
             // One target may name a page twice with `!see`, and FitNesse then runs it twice.
-            found.retain(|page| !earlier.contains(page) && !page.is_suite_set_up() && !page.is_suite_tear_down());
+            found.retain(|page| {
+                !earlier.contains(page) && !page.is_suite_set_up() && !page.is_suite_tear_down()
+            });
             earlier.extend(found.iter().cloned());
             pages.append(&mut found);
         }
@@ -55,7 +71,9 @@ impl Selection {
     fn below(&self, top: &Page, reader: Option<&Reader>) -> Result<Vec<Page>, Problem> {
         let mut walk = Walk { selection: self, reader, found: Vec::new() };
         walk.visit(top, self.at_first())?;
-        walk.found.sort_by_cached_key(|page| page.full_name().replace('.', "").encode_utf16().collect::<Vec<_>>());
+        walk.found.sort_by_cached_key(|page| {
+            page.full_name().replace('.', "").encode_utf16().collect::<Vec<_>>()
+        });
         Ok(walk.found)
     }
 
@@ -81,16 +99,23 @@ impl Walk<'_> {
         }
         // FitNesse follows `!see` whatever the tags, and from skipped pages too.
         if let Some(reader) = self.reader {
-            self.found.extend(reader.outline(page).references.iter().filter_map(|path| page.find(path)));
+            self.found
+                .extend(reader.outline(page).references.iter().filter_map(|path| page.find(path)));
         }
         if has_any(page, &selection.skip_tags) {
             wanted = Wanted::None;
-        } else if wanted == Wanted::Tagged && page.properties().has("Suite") && has_any(page, &selection.tags) {
+        } else if wanted == Wanted::Tagged
+            && page.properties().has("Suite")
+            && has_any(page, &selection.tags)
+        {
             wanted = Wanted::All;
         }
         for child in page.children()? {
             if self.reader.is_some() || !NOT_TESTS.contains(&child.full_name()) {
-                self.visit(&child, if child.properties().has("Prune") { Wanted::None } else { wanted })?;
+                self.visit(
+                    &child,
+                    if child.properties().has("Prune") { Wanted::None } else { wanted },
+                )?;
             }
         }
         Ok(())
@@ -98,6 +123,13 @@ impl Walk<'_> {
 }
 
 fn has_any(page: &Page, tags: &[String]) -> bool {
-    let words = |list: &str| list.split(',').map(|tag| tag.trim().to_lowercase()).filter(|tag| !tag.is_empty()).collect::<Vec<_>>();
-    tags.iter().flat_map(|list| words(list)).any(|tag| words(page.properties().get("Suites")).contains(&tag))
+    let words = |list: &str| {
+        list.split(',')
+            .map(|tag| tag.trim().to_lowercase())
+            .filter(|tag| !tag.is_empty())
+            .collect::<Vec<_>>()
+    };
+    tags.iter()
+        .flat_map(|list| words(list))
+        .any(|tag| words(page.properties().get("Suites")).contains(&tag))
 }

@@ -17,7 +17,10 @@ pub fn find(target: &str, wiki: &Wiki, root: &Page) -> Result<Option<Page>, Prob
     // A page's file may be a link that leads out of the wiki, so only its folder is resolved.
     let real = |path: &Path| path.canonicalize().map_err(|error| Problem::unreadable(path, error));
     let (file, root_folder) = (real(path)?, real(wiki.root())?);
-    let file = match (path.parent().and_then(|it| real(&Path::new(".").join(it)).ok()), path.file_name()) {
+    let file = match (
+        path.parent().and_then(|it| real(&Path::new(".").join(it)).ok()),
+        path.file_name(),
+    ) {
         (Some(folder), Some(name)) if folder.starts_with(&root_folder) => folder.join(name),
         _ => file,
     };
@@ -25,21 +28,33 @@ pub fn find(target: &str, wiki: &Wiki, root: &Page) -> Result<Option<Page>, Prob
         return Ok(None);
     }
     let Ok(inside) = file.strip_prefix(&root_folder) else {
-        let message = format!("{target} is not in the wiki {}: give a page's name, or another --root", wiki.root().display());
-        return Err(by_name.err().filter(|_| !target.contains('/')).unwrap_or(Problem::new(message, None)));
+        let message = format!(
+            "{target} is not in the wiki {}: give a page's name, or another --root",
+            wiki.root().display()
+        );
+        return Err(by_name
+            .err()
+            .filter(|_| !target.contains('/'))
+            .unwrap_or(Problem::new(message, None)));
     };
     let inside = inside.to_string_lossy();
-    let names = inside.split('/').filter(|name| !["content.txt", "properties.xml", "_root.wiki"].contains(name));
-    descend(root, names.map(|name| name.trim_end_matches(".wiki").trim_end_matches(".html"))).map(Some)
+    let names = inside
+        .split('/')
+        .filter(|name| !["content.txt", "properties.xml", "_root.wiki"].contains(name));
+    descend(root, names.map(|name| name.trim_end_matches(".wiki").trim_end_matches(".html")))
+        .map(Some)
 }
 
 fn descend<'n>(root: &Page, mut names: impl Iterator<Item = &'n str>) -> Result<Page, Problem> {
-    names.try_fold(root.clone(), |page, name| page.child(name).map_or_else(|| in_any_case(&page, name), Ok))
+    names.try_fold(root.clone(), |page, name| {
+        page.child(name).map_or_else(|| in_any_case(&page, name), Ok)
+    })
 }
 
 fn in_any_case(parent: &Page, name: &str) -> Result<Page, Problem> {
     let children = parent.children()?;
-    let likeness = |page: &Page| strsim::jaro_winkler(&page.name().to_lowercase(), &name.to_lowercase());
+    let likeness =
+        |page: &Page| strsim::jaro_winkler(&page.name().to_lowercase(), &name.to_lowercase());
     if let [only] = children.iter().filter(|page| likeness(page) == 1.0).collect::<Vec<_>>()[..] {
         return Ok(only.clone());
     }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use bridge_protocol::{Parts, Value};
 
-use super::{calendar, double, hash_table, number};
+use super::{calendar, hash_table, number};
+use crate::slim::write_double;
 
 /// What a cell shows. Only its worker knows the text of a `Ref`, so resolve those first.
 pub fn text(value: &Value) -> Cow<'_, str> {

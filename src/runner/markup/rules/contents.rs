@@ -27,19 +27,24 @@ struct Listing<'o> {
 
 pub fn contents(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
     parser.read(scope.inner().ended_by(&[Newline]))?;
-    let mut options: Vec<_> = parser.text(token.end..parser.cursor.offset()).split_whitespace().collect();
+    let mut options: Vec<_> =
+        parser.text(token.end..parser.cursor.offset()).split_whitespace().collect();
     require(options.iter().all(|option| option.starts_with('-')))?;
     // Outside a table it is only a way to browse.
     if !parser.must_be_exact() {
         return Ok(());
     }
     let context = &mut *parser.context;
-    options.extend(SWITCHES.iter().filter(|(_, name)| context.is_true(name)).map(|(option, _)| option));
+    options.extend(
+        SWITCHES.iter().filter(|(_, name)| context.is_true(name)).map(|(option, _)| option),
+    );
     let levels = match options.iter().rev().find_map(|option| option.strip_prefix("-R")) {
         Some("") => usize::MAX,
         levels => levels.and_then(|it| it.parse().ok()).unwrap_or(0),
     };
-    let signs = context.variable("PROPERTY_CHARACTERS").map(|it| it.text.trim().chars().collect::<Vec<_>>());
+    let signs = context
+        .variable("PROPERTY_CHARACTERS")
+        .map(|it| it.text.trim().chars().collect::<Vec<_>>());
     let signs = signs.filter(|signs| signs.len() == 5).unwrap_or_else(|| "*+@>-".chars().collect());
     let more = context.variable("MORE_SUFFIX_TOC").map_or(" ...".into(), |it| it.text.to_string());
     let start = html.text.len();
@@ -54,7 +59,10 @@ impl Listing<'_> {
         let mut children = page.children().unwrap_or_default();
         children.sort_by(|one, other| one.name().cmp(other.name()));
         let indent = "\t".repeat(2 * level - 1);
-        html.push(&format!("{indent}<ul class=\"toc{level}\"{}>\n", if children.is_empty() { "/" } else { "" }));
+        html.push(&format!(
+            "{indent}<ul class=\"toc{level}\"{}>\n",
+            if children.is_empty() { "/" } else { "" }
+        ));
         for child in &children {
             html.push_all([&indent, "\t<li>\n", &indent, "\t\t"]);
             self.write_link(page, child, &indent, html);
@@ -73,7 +81,8 @@ impl Listing<'_> {
 
     fn write_link(&self, parent: &Page, page: &Page, indent: &str, html: &mut Html) {
         let (properties, is_on) = (page.properties(), |option| self.options.contains(&option));
-        let [is_suite, is_test, is_imported, is_skipped] = ["Suite", "Test", "WikiImport", "Prune"].map(|key| properties.has(key));
+        let [is_suite, is_test, is_imported, is_skipped] =
+            ["Suite", "Test", "WikiImport", "Prune"].map(|key| properties.has(key));
         let mut label = page.name().to_owned();
         if is_on("-c") && is_suite {
             label += &format!(" ( {} )", count_tests(page));
@@ -90,13 +99,36 @@ impl Listing<'_> {
         if is_on("-f") && !properties.get("Suites").is_empty() {
             label += &format!(" ({})", properties.get("Suites"));
         }
-        let kind = if is_suite { "suite" } else if is_test { "test" } else { "static" };
-        let (imported, skipped) = (if is_imported { " linked" } else { "" }, if is_skipped { " pruned" } else { "" });
-        html.push_all(["<a href=\"", page.full_name(), "\" class=\"", kind, imported, skipped, "\""]);
+        let kind = if is_suite {
+            "suite"
+        } else if is_test {
+            "test"
+        } else {
+            "static"
+        };
+        let (imported, skipped) =
+            (if is_imported { " linked" } else { "" }, if is_skipped { " pruned" } else { "" });
+        html.push_all([
+            "<a href=\"",
+            page.full_name(),
+            "\" class=\"",
+            kind,
+            imported,
+            skipped,
+            "\"",
+        ]);
         match properties.get("Help") {
             "" => html.push_all([">", &label, "</a>\n"]),
             help if is_on("-h") => {
-                html.push_all([">", &label, "</a>\n", indent, "\t\t<span class=\"pageHelp\">: ", help, "</span>\n"]);
+                html.push_all([
+                    ">",
+                    &label,
+                    "</a>\n",
+                    indent,
+                    "\t\t<span class=\"pageHelp\">: ",
+                    help,
+                    "</span>\n",
+                ]);
             }
             help if is_on("-H") => html.push_all([">", help, "</a>\n"]),
             help => html.push_all([" title=\"", help, "\">", &label, "</a>\n"]),
@@ -115,7 +147,10 @@ fn count_tests(page: &Page) -> usize {
 
 pub fn headings(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
     parser.read(scope.inner().ended_by(&[Newline]))?;
-    html.note(Note::Inexact(Problem::needs_java("`!headings` in a table", parser.span_from(token))));
+    html.note(Note::Inexact(Problem::needs_java(
+        "`!headings` in a table",
+        parser.span_from(token),
+    )));
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use jiff::{Span, Zoned};
+use jiff::{Span, ZonedDateTime};
 
 use crate::runner::markup::html::{Fact, Html, Note};
 use crate::runner::markup::parser::{Parser, Scope, Tried};
@@ -24,7 +24,9 @@ pub fn today(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
         other => other,
     };
     let days = parser.take_if(scope, [Blank, Days])?.map_or("0", |days| parser.text(days.range()));
-    let time = days.parse().ok().and_then(|days: i32| Zoned::now().checked_add(Span::new().try_days(days).ok()?).ok());
+    let time = days.parse().ok().and_then(|days: i32| {
+        ZonedDateTime::now().checked_add(Span::new().try_days(days).ok()?).ok()
+    });
     // Java's calendar is Julian before then.
     let time = time.filter(|time| time.year() > 1582);
     // A page that is read again may be read at another time.
@@ -51,7 +53,8 @@ pub fn last_modified(parser: &mut Parser, _: &Scope, _: Token, html: &mut Html) 
     let files = [page.file().with_file_name("properties.xml"), page.file().into()];
     let mut files = files.iter().skip(usize::from(!page.file().ends_with("content.txt")));
     let time = files.find_map(|file| fs::metadata(file).ok()?.modified().ok()?.try_into().ok());
-    let date = format("MMM dd, yyyy 'at' hh:mm:ss a", &time.unwrap_or_else(Zoned::now)).unwrap_or_default();
+    let date = format("MMM dd, yyyy 'at' hh:mm:ss a", &time.unwrap_or_else(ZonedDateTime::now))
+        .unwrap_or_default();
     let user = page.properties().get("LastModifyingUser");
     let by = if user.is_empty() { "anonymously" } else { "by " };
     html.push_all(["<span class=\"meta\">Last modified ", by, user, " on ", &date, "</span>"]);
@@ -64,7 +67,7 @@ enum Unfit {
     NeedsJava,
 }
 
-fn format(mut pattern: &str, time: &Zoned) -> Result<String, Unfit> {
+fn format(mut pattern: &str, time: &ZonedDateTime) -> Result<String, Unfit> {
     let (mut text, mut is_quoted) = (String::new(), false);
     while let Some(first) = pattern.chars().next() {
         let mut length = first.len_utf8();
@@ -84,8 +87,8 @@ fn format(mut pattern: &str, time: &Zoned) -> Result<String, Unfit> {
     if is_quoted { Err(Unfit::Invalid) } else { Ok(text) }
 }
 
-fn field(letter: char, width: usize, time: &Zoned) -> Result<String, Unfit> {
-    let named = |pattern| Ok(time.strftime(pattern).to_string());
+fn field(letter: char, width: usize, time: &ZonedDateTime) -> Result<String, Unfit> {
+    let named = |pattern: &str| Ok(time.strftime(pattern).to_string());
     let (day, hour) = (i16::from(time.day()), i16::from(time.hour()));
     // In English a week starts on Sunday, and belongs to the year of its Saturday.
     let days_left = 6 - i16::from(time.weekday().to_sunday_zero_offset());
@@ -135,8 +138,14 @@ mod tests {
     fn patterns_are_written_as_java_writes_them() {
         let time = "2026-12-28T00:05:09.007+05:30[+05:30]".parse().unwrap();
         let written = |pattern| format(pattern, &time);
-        assert_eq!(written("EEE, d MMMM yy 'o''clock' h:mm a k").unwrap(), "Mon, 28 December 26 o'clock 12:05 AM 24");
-        assert_eq!(written("YYYY w W D u SSS X XXX Z").unwrap(), "2027 1 5 362 1 007 +05 +05:30 +0530");
+        assert_eq!(
+            written("EEE, d MMMM yy 'o''clock' h:mm a k").unwrap(),
+            "Mon, 28 December 26 o'clock 12:05 AM 24"
+        );
+        assert_eq!(
+            written("YYYY w W D u SSS X XXX Z").unwrap(),
+            "2027 1 5 362 1 007 +05 +05:30 +0530"
+        );
         assert_eq!(written("zzzz"), Err(Unfit::NeedsJava));
         assert_eq!([written("q"), written("'open")], [Err(Unfit::Invalid), Err(Unfit::Invalid)]);
     }

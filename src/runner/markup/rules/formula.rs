@@ -8,9 +8,11 @@ use crate::runner::markup::tokens::{Kind, Kinds, Token};
 use crate::runner::pages::Problem;
 
 pub fn formula(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
-    let inside = parser.read(scope.inner().seeking(Kinds::WIKI).closed_by(&[Kind::CloseFormula]))?;
+    let inside =
+        parser.read(scope.inner().seeking(Kinds::WIKI).closed_by(&[Kind::CloseFormula]))?;
     if parser.is_at_end() {
-        return Ok(html.wrap("${=", inside.html, ""));
+        html.wrap("${=", inside.html, "");
+        return Ok(());
     }
     let locale = parser.context.variable("FORMAT_LOCALE");
     let text = html.absorb(inside.html);
@@ -18,7 +20,9 @@ pub fn formula(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html
     match evaluate(&text, locale.as_ref().map_or("", |locale| &locale.text)) {
         Ok(result) => html.push(&result),
         Err(Unfit::Shown(error)) => html.push_all([" <span class=\"fail\">", &error, "</span> "]),
-        Err(Unfit::NeedsJava) => html.note(Note::Inexact(Problem::needs_java("this number format", span))),
+        Err(Unfit::NeedsJava) => {
+            html.note(Note::Inexact(Problem::needs_java("this number format", span)))
+        }
         Err(Unfit::Invalid) => {
             let message = "FitNesse fails at this expression: complete it, or correct its format";
             html.fact(Fact::Failure(Problem::new(message, span)));
@@ -30,7 +34,10 @@ pub fn formula(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html
 fn evaluate(text: &str, locale: &str) -> Result<String, Unfit> {
     let blanks = [' ', '\t'];
     let has_form = |format: &str| {
-        let conversion = format.strip_prefix('%').unwrap_or_default().trim_start_matches(|it| "-#+ ,(".contains(it) || it == '0');
+        let conversion = format
+            .strip_prefix('%')
+            .unwrap_or_default()
+            .trim_start_matches(|it| "-#+ ,(".contains(it) || it == '0');
         let conversion = conversion.trim_start_matches(|it: char| it.is_ascii_digit() || it == '.');
         conversion.starts_with(|it: char| it.is_ascii_alphabetic()) && !conversion.contains(blanks)
     };
@@ -78,7 +85,12 @@ impl Arithmetic<'_> {
         self.chain(["*", "/"], Self::function, [|a, b| a * b, |a, b| a / b])
     }
 
-    fn chain(&mut self, signs: [&str; 2], operand: fn(&mut Self) -> Option<f64>, operations: [fn(f64, f64) -> f64; 2]) -> Option<f64> {
+    fn chain(
+        &mut self,
+        signs: [&str; 2],
+        operand: fn(&mut Self) -> Option<f64>,
+        operations: [fn(f64, f64) -> f64; 2],
+    ) -> Option<f64> {
         let mut result = operand(self)?;
         while let Some(index) = signs.iter().position(|sign| self.eat(sign)) {
             result = operations[index](result, operand(self)?);
@@ -106,7 +118,8 @@ impl Arithmetic<'_> {
                 _ if base >= 0.0 || base.is_nan() => (exponent * base.ln()).exp(),
                 times if times.fract() != 0.0 => f64::NAN,
                 10_000.0.. => base.powf(exponent),
-                times => (0..times as u32).fold(1.0, |it, _| if exponent > 0.0 { it * base } else { it / base }),
+                times => (0..times as u32)
+                    .fold(1.0, |it, _| if exponent > 0.0 { it * base } else { it / base }),
             };
         }
         Some(if is_negative { -base } else { base })

@@ -30,10 +30,13 @@ pub fn include(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html
         Ok(page) => {
             let is_part_of_page = ["-setup", "-teardown"].contains(&option);
             let what = format!("the page {}", page.full_name());
-            body = parser.expand(what, &span, |parser| read_page(parser, page, is_part_of_page, by))?;
+            body = parser
+                .expand(what, &span, |parser| read_page(parser, page, is_part_of_page, by))?;
         }
         Err(cause) => {
-            let message = format!("{cause} FitNesse goes on without it: correct the name, or remove the line");
+            let message = format!(
+                "{cause} FitNesse goes on without it: correct the name, or remove the line"
+            );
             body.fact(Fact::Fault(Problem::new(message, span)));
             body.push("<span class=\"error\">");
             body.push_text(cause);
@@ -42,11 +45,18 @@ pub fn include(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html
     }
     parser.take_if(scope, [Newline])?;
     let class = match option {
-        "-seamless" | "-h" => return Ok(html.append(body)),
+        "-seamless" | "-h" => {
+            html.append(body);
+            return Ok(());
+        }
         "-teardown" => " closed teardown",
         "-c" => " closed",
         "-setup" if !parser.must_be_exact() => " closed",
-        "-setup" if parser.context.variable("COLLAPSE_SETUP").is_none_or(|it| &*it.text == "true") => " closed",
+        "-setup"
+            if parser.context.variable("COLLAPSE_SETUP").is_none_or(|it| &*it.text == "true") =>
+        {
+            " closed"
+        }
         _ => "",
     };
     let title = title(parser, &path, found.is_ok());
@@ -56,7 +66,8 @@ pub fn include(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html
 
 fn read_option<'p>(parser: &mut Parser<'p>, scope: &Scope) -> Tried<&'p str> {
     let [next] = parser.peek(scope);
-    if !(next.kind == Text && parser.text(next.range()).starts_with('-') || next.kind == DateOption) {
+    if !(next.kind == Text && parser.text(next.range()).starts_with('-') || next.kind == DateOption)
+    {
         return Ok("");
     }
     // The `-t` of `-teardown` is a token by itself.
@@ -70,13 +81,15 @@ fn read_option<'p>(parser: &mut Parser<'p>, scope: &Scope) -> Tried<&'p str> {
 fn read_path(parser: &mut Parser, scope: &Scope) -> Tried<String> {
     let mut path = String::new();
     loop {
-        match parser.peek(scope) {
+        match parser.peek::<3>(scope) {
             [Token { kind: Text | WikiWord, .. }, ..] => {
                 path.push_str(parser.take(scope).map(|token| parser.text(token.range()))?);
             }
-            [Token { kind: Variable, .. }, name @ Token { kind: Text, .. }, Token { kind: CloseBrace, .. }]
-                if let Some(value) = parser.context.variable(parser.text(name.range())) =>
-            {
+            [
+                Token { kind: Variable, .. },
+                name @ Token { kind: Text, .. },
+                Token { kind: CloseBrace, .. },
+            ] if let Some(value) = parser.context.variable(parser.text(name.range())) => {
                 (0..3).try_for_each(|_| parser.take(scope).map(drop))?;
                 path.push_str(&value.text);
             }
@@ -91,7 +104,8 @@ fn find(parser: &mut Parser, path: &str) -> Result<Page, String> {
     let failed = |cause| format!("Page include failed because the page {path} {cause}.");
     from.full_name_of(path).ok_or_else(|| failed("does not have a valid wiki page name"))?;
     let page = from.find(path).ok_or_else(|| failed("does not exist"))?;
-    if path.starts_with('<') && !path.contains('.') && from.lineage().skip(1).any(|it| *it == page) {
+    if path.starts_with('<') && !path.contains('.') && from.lineage().skip(1).any(|it| *it == page)
+    {
         return Err(format!("Error! Cannot include parent page ({path})."));
     }
     Ok(page)
@@ -102,7 +116,9 @@ fn title(parser: &mut Parser, path: &str, exists: bool) -> Html {
     title.push("Included page: ");
     if !parser.must_be_exact() || !is_page_path(path) {
         title.push_text(path);
-    } else if let Some(name) = link_to_page(parser, path, &escape(path), path, "", &mut title).filter(|_| exists) {
+    } else if let Some(name) =
+        link_to_page(parser, path, &escape(path), path, "", &mut title).filter(|_| exists)
+    {
         let edit = "?edit&amp;redirectToReferer=true&amp;redirectAction=";
         title.push_all([" <a href=\"", &name, edit, "\" class=\"edit\">(edit)</a>"]);
     }
@@ -110,10 +126,16 @@ fn title(parser: &mut Parser, path: &str, exists: bool) -> Html {
 }
 
 /// A page that is part of the including one shares its name and its count of headings.
-fn read_page(parser: &mut Parser, page: &Page, is_part_of_page: bool, by: Option<Span>) -> Tried<Html> {
+fn read_page(
+    parser: &mut Parser,
+    page: &Page,
+    is_part_of_page: bool,
+    by: Option<Span>,
+) -> Tried<Html> {
     let context = &mut *parser.context;
     context.allow_for(page);
-    let outer = (!is_part_of_page).then(|| (context.included.replace(page.clone()), replace(&mut context.headings, 0)));
+    let outer = (!is_part_of_page)
+        .then(|| (context.included.replace(page.clone()), replace(&mut context.headings, 0)));
     let html = match parser.must_be_exact() {
         true => read_text(parser, page).map(|html| html.brought_by(by)),
         false => read_fragment(parser, page, by),
@@ -146,12 +168,19 @@ fn read_fragment(parser: &mut Parser, page: &Page, by: Option<Span>) -> Tried<Ht
                 cut.parts.into()
             });
             let events = outside_events(&parser.context.journal[events..]);
-            let fragment = Arc::new(Fragment { html, parts, events, headings: headings..parser.context.headings });
+            let fragment = Arc::new(Fragment {
+                html,
+                parts,
+                events,
+                headings: headings..parser.context.headings,
+            });
             parser.fragments.keep(key, &fragment);
             fragment
         }
     };
-    let items = fragment.parts.as_ref().map_or(0, |parts| parts.len()) + fragment.events.len() + fragment.html.notes.len();
+    let items = fragment.parts.as_ref().map_or(0, |parts| parts.len())
+        + fragment.events.len()
+        + fragment.html.notes.len();
     parser.spend(16 * items + fragment.html.text.len())?;
     let mut html = fragment.html.clone().brought_by(by.clone());
     if let Some(parts) = fragment.parts.clone() {

@@ -15,31 +15,49 @@ pub fn wiki_word(parser: &mut Parser, _: &Scope, token: Token, html: &mut Html) 
     let word = parser.text(token.range());
     // Prose is spared the search, and can then be shared by pages anywhere in the wiki.
     if !parser.must_be_exact() {
-        return Ok(html.push(&escape(word)));
+        html.push(&escape(word));
+        return Ok(());
     }
-    let label = if parser.context.is_true("REGRACE_LINK") { with_spaces(word) } else { word.into() };
+    let label =
+        if parser.context.is_true("REGRACE_LINK") { with_spaces(word) } else { word.into() };
     link_to_page(parser, word, &escape(&label), word, "", html);
     Ok(())
 }
 
 /// `unlinked` is shown if there is no such page. Gives the page's full name if there is.
-pub fn link_to_page(parser: &mut Parser, path: &str, label: &str, unlinked: &str, suffix: &str, html: &mut Html) -> Option<String> {
+pub fn link_to_page(
+    parser: &mut Parser,
+    path: &str,
+    label: &str,
+    unlinked: &str,
+    suffix: &str,
+    html: &mut Html,
+) -> Option<String> {
     let from = parser.context.start_of(path);
-    let name = from.full_name_of(path).filter(|name| !name.is_empty()).unwrap_or_else(|| "root".into());
+    let name =
+        from.full_name_of(path).filter(|name| !name.is_empty()).unwrap_or_else(|| "root".into());
     if from.find(path).is_some() {
         html.push_all(["<a href=\"", &name, suffix, "\">", label, "</a>"]);
         return Some(name);
     }
     match unlinked {
         "FitNesse" => html.push("<span class=\"fitnesse\">FitNesse</span>"),
-        _ => html.push_all([unlinked, "<a title=\"create page\" href=\"", &name, "?edit&amp;nonExistent=true\">[?]</a>"]),
+        _ => html.push_all([
+            unlinked,
+            "<a title=\"create page\" href=\"",
+            &name,
+            "?edit&amp;nonExistent=true\">[?]</a>",
+        ]),
     }
     None
 }
 
 pub fn link(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
     let (address, shown) = read_address(parser, scope, token, html)?;
-    if [".jpg", ".gif", ".png", ".svg"].iter().any(|ending| address.to_lowercase().ends_with(ending)) {
+    if [".jpg", ".gif", ".png", ".svg"]
+        .iter()
+        .any(|ending| address.to_lowercase().ends_with(ending))
+    {
         html.push_all(["<img src=\"", &address, "\"/>"]);
     } else {
         html.push_all(["<a href=\"", &address, "\">", &shown, "</a>"]);
@@ -48,9 +66,16 @@ pub fn link(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -
 }
 
 /// Where it leads, and how it was written.
-fn read_address(parser: &mut Parser, scope: &Scope, scheme: Token, html: &mut Html) -> Tried<(String, String)> {
-    let kinds = Kinds::of(&[Literal, Variable, Newline, Blank]).with(scope.ends).with(scope.closers);
-    let inside = parser.read(scope.inner().seeking(kinds).ended_by(&[Newline, Blank]).ranked(Rank::Link))?;
+fn read_address(
+    parser: &mut Parser,
+    scope: &Scope,
+    scheme: Token,
+    html: &mut Html,
+) -> Tried<(String, String)> {
+    let kinds =
+        Kinds::of(&[Literal, Variable, Newline, Blank]).with(scope.ends).with(scope.closers);
+    let inside =
+        parser.read(scope.inner().seeking(kinds).ended_by(&[Newline, Blank]).ranked(Rank::Link))?;
     let rest = html.absorb(inside.html);
     let written = [parser.text(scheme.range()), &rest].concat();
     Ok((if rest.starts_with("files/") { rest } else { written.clone() }, written))
@@ -61,7 +86,12 @@ pub fn alias(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
 }
 
 /// Gives the start of the target, as it was written.
-fn read_alias<'p>(parser: &mut Parser<'p>, scope: &Scope, token: Token, html: &mut Html) -> Tried<&'p str> {
+fn read_alias<'p>(
+    parser: &mut Parser<'p>,
+    scope: &Scope,
+    token: Token,
+    html: &mut Html,
+) -> Tried<&'p str> {
     let in_brackets = scope.inner().closed_by(&[CloseBracket]).not_empty();
     let label = parser.read(in_brackets)?;
     parser.expect(scope, OpenBracket)?;
@@ -80,12 +110,23 @@ fn read_alias<'p>(parser: &mut Parser<'p>, scope: &Scope, token: Token, html: &m
     result.map(|()| written)
 }
 
-fn write_alias(parser: &mut Parser, token: Token, label: &str, target: &str, html: &mut Html) -> Tried {
+fn write_alias(
+    parser: &mut Parser,
+    token: Token,
+    label: &str,
+    target: &str,
+    html: &mut Html,
+) -> Tried {
     let span = parser.span_from(token);
     let in_target = Scope::of(Kinds::WIKI).closed_by(&[Comment]).not_empty();
-    let Inside { html: inside, first, count } = parser.of(Input::made(target, span.clone())).read(in_target)?;
+    let Inside { html: inside, first, count } =
+        parser.of(Input::made(target, span.clone())).read(in_target)?;
     let Some((first, first_end)) = first else {
-        return Ok(html.fact(Fact::Failure(Problem::new("FitNesse fails at a link that leads nowhere: give it a target", span))));
+        html.fact(Fact::Failure(Problem::new(
+            "FitNesse fails at a link that leads nowhere: give it a target",
+            span,
+        )));
+        return Ok(());
     };
     let (start, inside) = (&target[first.range()], html.absorb(inside));
     if first.kind == WikiWord || count == 1 && first.kind == Text && is_page_path(start) {
@@ -107,7 +148,9 @@ fn write_alias(parser: &mut Parser, token: Token, label: &str, target: &str, htm
 pub fn see(parser: &mut Parser, scope: &Scope, _: Token, html: &mut Html) -> Tried {
     let (next, mut link) = (parser.take(scope)?, Html::default());
     let path = match next.kind {
-        WikiWord => wiki_word(parser, scope, next, &mut link).map(|()| parser.text(next.range()))?,
+        WikiWord => {
+            wiki_word(parser, scope, next, &mut link).map(|()| parser.text(next.range()))?
+        }
         Alias => read_alias(parser, scope, next, &mut link)?,
         _ => return Err(Miss::NotThis),
     };
@@ -146,7 +189,8 @@ pub fn image(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
         html.push_all([" width=\"", width, "\""]);
     }
     let border = options.get("-b").map(|width| format!("border:{width}px solid black;"));
-    let style: String = border.into_iter().chain(options.get("-m").map(|it| format!("margin:{it}px;"))).collect();
+    let style: String =
+        border.into_iter().chain(options.get("-m").map(|it| format!("margin:{it}px;"))).collect();
     if !style.is_empty() {
         html.push_all([" style=\"", &style, "\""]);
     }

@@ -16,13 +16,21 @@ pub enum Unfit {
 /// `format` is empty or has the form `%`, flags, width, precision, letter and any text.
 pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, Unfit> {
     // Java rounds a half upward.
-    let whole = if number - number.floor() >= 0.5 { number.floor() + 1.0 } else { number.floor() } as i64;
-    let plain = if (whole as f64).to_bits() == number.to_bits() { whole.to_string() } else { double(number) };
-    let Some((head, letter)) = format.char_indices().find(|(_, it)| it.is_ascii_alphabetic()) else {
+    let whole =
+        if number - number.floor() >= 0.5 { number.floor() + 1.0 } else { number.floor() } as i64;
+    let plain = if (whole as f64).to_bits() == number.to_bits() {
+        whole.to_string()
+    } else {
+        double(number)
+    };
+    let Some((head, letter)) = format.char_indices().find(|(_, it)| it.is_ascii_alphabetic())
+    else {
         return Ok(plain);
     };
-    let (flags, sizes) = format[1..head].split_at(format[1..head].find(|it| matches!(it, '1'..='9' | '.')).unwrap_or(head - 1));
-    let (width, precision) = sizes.split_once('.').map_or((sizes, None), |(width, digits)| (width, Some(digits)));
+    let (flags, sizes) = format[1..head]
+        .split_at(format[1..head].find(|it| matches!(it, '1'..='9' | '.')).unwrap_or(head - 1));
+    let (width, precision) =
+        sizes.split_once('.').map_or((sizes, None), |(width, digits)| (width, Some(digits)));
     let size = |digits: &str| digits.parse::<usize>().map_err(|_| Unfit::Invalid);
     let allowed = match letter.to_ascii_lowercase() {
         'b' => return Ok((number != 0.0).to_string()),
@@ -38,7 +46,8 @@ pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, 
     if allowed.is_empty() {
         return Err(Unfit::Shown(format!("invalid format: {format}")));
     }
-    let (width, precision) = (if width.is_empty() { 0 } else { size(width)? }, precision.map(size).transpose()?);
+    let (width, precision) =
+        (if width.is_empty() { 0 } else { size(width)? }, precision.map(size).transpose()?);
     let has = |flag| flags.contains(flag);
     if flags.chars().any(|flag| !allowed.contains(flag) || flags.matches(flag).count() > 1)
         || has('-') && has('0')
@@ -74,7 +83,11 @@ pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, 
                 false if has(' ') => " ",
                 false => "",
             };
-            (sign, localised(&digits, has(',') && number.is_finite(), locale).ok_or(Unfit::NeedsJava)?)
+            (
+                sign,
+                localised(&digits, has(',') && number.is_finite(), locale)
+                    .ok_or(Unfit::NeedsJava)?,
+            )
         }
     };
     body.extend((is_negative && has('(')).then_some(')'));
@@ -85,7 +98,8 @@ pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, 
     }
     let field = [prefix, &body].concat();
     let field = if has('-') { format!("{field:width$}") } else { format!("{field:>width$}") };
-    let text = if letter.is_uppercase() { field.to_uppercase() } else { field } + &suffix.replace("%%", "%");
+    let text = if letter.is_uppercase() { field.to_uppercase() } else { field }
+        + &suffix.replace("%%", "%");
     Ok(if "sS".contains(letter) { text.replace(' ', "&nbsp;") } else { text })
 }
 
@@ -126,12 +140,17 @@ fn localised(digits: &str, is_grouped: bool, locale: &str) -> Option<String> {
         // Java reads a tag with `_` as no locale.
         tag if tag.contains('_') => (".", ","),
         "" | "en" | "en-us" | "en-gb" | "en-au" | "en-ca" | "ja" | "zh" => (".", ","),
-        "de" | "de-de" | "nl" | "nl-nl" | "es" | "es-es" | "it" | "it-it" | "pt" | "pt-br" | "da" | "da-dk" => (",", "."),
+        "de" | "de-de" | "nl" | "nl-nl" | "es" | "es-es" | "it" | "it-it" | "pt" | "pt-br"
+        | "da" | "da-dk" => (",", "."),
         "fr" | "fr-fr" => (",", "\u{202f}"),
-        "sv" | "sv-se" | "nb" | "nb-no" | "fi" | "fi-fi" | "pl" | "pl-pl" | "ru" | "ru-ru" | "cs" | "cs-cz" => (",", "\u{a0}"),
+        "sv" | "sv-se" | "nb" | "nb-no" | "fi" | "fi-fi" | "pl" | "pl-pl" | "ru" | "ru-ru"
+        | "cs" | "cs-cz" => (",", "\u{a0}"),
         _ => return None,
     };
     let (whole, rest) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
     let groups = whole.as_bytes().rchunks(if is_grouped { 3 } else { usize::MAX }).rev();
-    Some(groups.map(String::from_utf8_lossy).collect::<Vec<_>>().join(group) + &rest.replace('.', point))
+    Some(
+        groups.map(String::from_utf8_lossy).collect::<Vec<_>>().join(group)
+            + &rest.replace('.', point),
+    )
 }

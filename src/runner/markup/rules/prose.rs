@@ -50,7 +50,11 @@ pub fn line(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -
     }
     let level = parser.text(token.start + 1..token.end);
     match token.kind {
-        Heading => html.wrap(&format!("<h{level} id=\"{id}\">"), inside.trimmed(), &format!("</h{level}>\n")),
+        Heading => html.wrap(
+            &format!("<h{level} id=\"{id}\">"),
+            inside.trimmed(),
+            &format!("</h{level}>\n"),
+        ),
         Centred => html.wrap("<center>", inside, "</center>"),
         Meta => html.wrap("<span class=\"meta\">", inside, "</span>"),
         _ => html.wrap("<p class=\"note\">", inside, "</p>\n"),
@@ -59,7 +63,9 @@ pub fn line(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -
 }
 
 pub fn list(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
-    let indent = |parser: &Parser, token: Token| parser.text(token.range()).chars().take_while(|it| is_space(*it)).count();
+    let indent = |parser: &Parser, token: Token| {
+        parser.text(token.range()).chars().take_while(|it| is_space(*it)).count()
+    };
     let mut items: Vec<Html> = Vec::new();
     let mut next = token;
     while matches!(next.kind, Bullet | Number) && indent(parser, next) >= indent(parser, token) {
@@ -72,7 +78,8 @@ pub fn list(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -
             }
             _ => {
                 while parser.take_if(scope, [Blank])?.is_some() {}
-                let line = scope.inner().seeking(Kinds::WIKI).closed_by(&[Newline]).ranked(Rank::Line);
+                let line =
+                    scope.inner().seeking(Kinds::WIKI).closed_by(&[Newline]).ranked(Rank::Line);
                 items.push(parser.read(line)?.html);
                 require(!parser.is_at_end())?;
             }

@@ -11,7 +11,8 @@ use crate::runner::pages::Problem;
 
 const IN_CELL: Kinds = Kinds::WIKI.with(Kinds::of(&[CloseCell]));
 const WITHOUT_LINKS: Kinds = IN_CELL.without(Kinds::of(&[WikiWord, Email, Link]));
-const WITHOUT_MARKUP: Kinds = Kinds::of(&[CloseCell, Blank, Newline, Colon, Formula, Literal, Variable]);
+const WITHOUT_MARKUP: Kinds =
+    Kinds::of(&[CloseCell, Blank, Newline, Colon, Formula, Literal, Variable]);
 const IN_PLAIN_TABLE: Kinds = Kinds::of(&[Newline, ClosePlainTable, Formula, Literal, Variable]);
 
 /// A table as far as it has been read.
@@ -36,7 +37,8 @@ impl Draft {
         let last = parser.last();
         let end = if scope.closers.has(last.kind) { last.start.max(start) } else { last.end };
         let text = parser.text(start..end).trim_end();
-        let range = parser.range_in_source(start + text.len() - text.trim_start().len()..start + text.len());
+        let range = parser
+            .range_in_source(start + text.len() - text.trim_start().len()..start + text.len());
         self.cells.push(Cell { html, range });
         Ok(())
     }
@@ -46,12 +48,21 @@ impl Draft {
         self.rows.push(Row { cells: replace(&mut self.cells, room), is_hidden: false });
     }
 
-    fn write(mut self, parser: &Parser, token: Token, attributes: &str, hides_first: bool, html: &mut Html) {
+    fn write(
+        mut self,
+        parser: &Parser,
+        token: Token,
+        attributes: &str,
+        hides_first: bool,
+        html: &mut Html,
+    ) {
         if let Some(first) = self.rows.first_mut() {
             first.is_hidden = hides_first;
         }
         let (start, mut cells) = (html.text.len(), Vec::new());
-        write_table(&self.rows, attributes, &mut html.text, |offset, cell| cells.push((offset - start, cell.range.clone())));
+        write_table(&self.rows, attributes, &mut html.text, |offset, cell| {
+            cells.push((offset - start, cell.range.clone()))
+        });
         let origin = Origin { span: parser.span(token.range()), trail: Vec::new() };
         html.notes.push((start, Note::Table { origin, cells }));
         html.notes.extend(take(&mut self.notes.notes).into_iter().map(|(_, note)| (start, note)));
@@ -72,10 +83,15 @@ pub fn table(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
     let fault = match parser.broken_rows.get(&key(token.end)) {
         Some(fault) => fault.clone(),
         None => match read_rows(parser, in_cell, &mut draft, &mut row_starts) {
-            Ok(()) => return Ok(draft.write(parser, token, "", opener.starts_with('-'), html)),
+            Ok(()) => {
+                draft.write(parser, token, "", opener.starts_with('-'), html);
+                return Ok(());
+            }
             Err(Miss::NotThis) => {
                 let fault = unclosed_row(parser, &draft);
-                parser.broken_rows.extend(row_starts.into_iter().map(|start| (key(start), fault.clone())));
+                parser
+                    .broken_rows
+                    .extend(row_starts.into_iter().map(|start| (key(start), fault.clone())));
                 fault
             }
             Err(fatal) => return Err(fatal),
@@ -85,14 +101,20 @@ pub fn table(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
     Err(Miss::NotThis)
 }
 
-fn read_rows(parser: &mut Parser, in_cell: Scope, draft: &mut Draft, row_starts: &mut Vec<usize>) -> Tried {
+fn read_rows(
+    parser: &mut Parser,
+    in_cell: Scope,
+    draft: &mut Draft,
+    row_starts: &mut Vec<usize>,
+) -> Tried {
     loop {
         let start = parser.cursor.offset();
         draft.read_cell(parser, in_cell)?;
         let last = parser.last();
         if last.end == start {
             draft.cells.pop();
-            return Ok(draft.end_row());
+            draft.end_row();
+            return Ok(());
         }
         require(!matches!(last.kind, End | Newline))?;
         let closer = parser.text(last.range());
@@ -109,14 +131,21 @@ fn read_rows(parser: &mut Parser, in_cell: Scope, draft: &mut Draft, row_starts:
 /// None unless a table was surely meant.
 fn unclosed_row(parser: &Parser, draft: &Draft) -> Option<Problem> {
     let is_meant = !draft.rows.is_empty() || draft.cells.len() > 1;
-    let cell = draft.cells.last().filter(|_| is_meant && !parser.mode.is_in_cell && !parser.mode.is_in_variable)?;
+    let cell = draft
+        .cells
+        .last()
+        .filter(|_| is_meant && !parser.mode.is_in_cell && !parser.mode.is_in_variable)?;
     let mut span = parser.span(0..0);
     span.range = cell.range.clone();
-    Some(Problem::new("this row does not end with `|`, so FitNesse shows its table as text and runs none of it: add the `|`", span))
+    Some(Problem::new(
+        "this row does not end with `|`, so FitNesse shows its table as text and runs none of it: add the `|`",
+        span,
+    ))
 }
 
 pub fn plain_table(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
-    let mut in_cell = scope.inner().seeking(IN_PLAIN_TABLE).closed_by(&[Separator, Newline, ClosePlainTable]);
+    let mut in_cell =
+        scope.inner().seeking(IN_PLAIN_TABLE).closed_by(&[Separator, Newline, ClosePlainTable]);
     let mut next = parser.take(scope)?;
     if !matches!(next.kind, Newline | Blank) {
         in_cell = in_cell.seeking(IN_PLAIN_TABLE.with(Kinds::of(&[Separator])));
@@ -146,7 +175,8 @@ pub fn hash(parser: &mut Parser, scope: &Scope, _: Token, html: &mut Html) -> Tr
     while rows.text.is_empty() || parser.last().kind != CloseBrace {
         rows.push("\t<tr class=\"hash_row\">\n");
         for start in ["\t\t<td class=\"hash_key\">", "\t\t<td class=\"hash_value\">"] {
-            let inside = parser.read(scope.inner().closed_by(&[Colon, Comma, CloseBrace]).not_empty())?;
+            let inside =
+                parser.read(scope.inner().closed_by(&[Colon, Comma, CloseBrace]).not_empty())?;
             require(!parser.is_at_end() && inside.count > 0)?;
             rows.wrap(start, inside.html.trimmed(), "</td>\n");
         }
@@ -157,7 +187,9 @@ pub fn hash(parser: &mut Parser, scope: &Scope, _: Token, html: &mut Html) -> Tr
 }
 
 pub fn nesting(parser: &mut Parser, scope: &Scope, _: Token, html: &mut Html) -> Tried {
-    let inside = parser.read(scope.inner().seeking(Kinds::WIKI).closed_by(&[CloseNesting]).ranked(Rank::Nesting))?;
+    let inside = parser.read(
+        scope.inner().seeking(Kinds::WIKI).closed_by(&[CloseNesting]).ranked(Rank::Nesting),
+    )?;
     html.wrap(if parser.last().kind == CloseNesting { "" } else { "!(" }, inside.html, "");
     Ok(())
 }

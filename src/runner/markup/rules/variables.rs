@@ -8,8 +8,17 @@ use crate::runner::markup::tokens::{Kinds, Token};
 use crate::runner::pages::{Problem, Value};
 
 /// How the names of Java's own properties begin.
-const JAVA_PROPERTIES: [&str; 9] =
-    ["java.", "sun.", "os.name", "os.arch", "os.version", "user.name", "user.language", "user.country", "file.encoding"];
+const JAVA_PROPERTIES: [&str; 9] = [
+    "java.",
+    "sun.",
+    "os.name",
+    "os.arch",
+    "os.version",
+    "user.name",
+    "user.language",
+    "user.country",
+    "file.encoding",
+];
 
 pub fn define(parser: &mut Parser, scope: &Scope, _: Token, html: &mut Html) -> Tried {
     parser.expect(scope, Blank)?;
@@ -46,9 +55,14 @@ pub fn variable(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Htm
     let span = parser.span_from(token);
     let Some(value) = parser.context.variable(name) else {
         if JAVA_PROPERTIES.iter().any(|start| name.starts_with(start)) {
-            html.note(Note::Inexact(Problem::needs_java(format_args!("Java's property {name}"), span)));
+            html.note(Note::Inexact(Problem::needs_java(
+                format_args!("Java's property {name}"),
+                span,
+            )));
         } else {
-            let message = format!("the variable {name} is not defined: add `!define {name} {{…}}` above, or give -D");
+            let message = format!(
+                "the variable {name} is not defined: add `!define {name} {{…}}` above, or give -D"
+            );
             html.fact(Fact::Doubt(Problem::new(message, span)));
         }
         html.push_all(["<span class=\"meta\">undefined variable: ", name, "</span>"]);
@@ -71,7 +85,8 @@ pub fn variable(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Htm
 
 pub fn path(parser: &mut Parser, scope: &Scope, _: Token, html: &mut Html) -> Tried {
     parser.expect(scope, Blank)?;
-    let kinds = Kinds::of(&[Formula, Literal, Variable, Newline]).with(scope.ends).with(scope.closers);
+    let kinds =
+        Kinds::of(&[Formula, Literal, Variable, Newline]).with(scope.ends).with(scope.closers);
     let inside = parser.read(scope.inner().seeking(kinds).ended_by(&[Newline]))?.html;
     html.fact(Fact::ClassPath(inside.text.replace(SHIELD, "")));
     html.wrap("<span class=\"meta\">classpath: ", inside, "</span>");
