@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from acceptance import verdicts
-from acceptance.verdicts import theirs
+from acceptance.verdicts import generator, theirs
 from acceptance.verdicts.case import Case
 from acceptance.verdicts.comparison import Comparison
 
@@ -39,8 +39,12 @@ def _cases(options: argparse.Namespace, scratch: Path) -> list[Case]:
     if options.words and all(Case.is_kept(Path(word)) for word in options.words):
         return [Case(Path(word)) for word in options.words]
     case = Case(options.keep or scratch)
-    case.copy_pages(Path(options.words[0]))
-    theirs.record(case, options.words[1:] or case.top_pages())
+    if options.generate:
+        generator.generate(case.wiki.folder, options.generate, options.seed)
+        theirs.record(case, [generator.TOP], learn=False)
+    else:
+        case.copy_pages(Path(options.words[0]))
+        theirs.record(case, options.words[1:] or case.children())
     return [case]
 
 

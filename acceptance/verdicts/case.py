@@ -58,10 +58,11 @@ class Case:
             variables = _SETTING.sub(b"", properties.read_bytes())
             (self.wiki.folder / properties.name).write_bytes(variables)
 
-    def top_pages(self) -> list[str]:
-        names = {path.stem for path in self.wiki.root.glob("*.wiki")}
-        names |= {path.name for path in self.wiki.root.iterdir() if path.is_dir()}
-        return sorted(name for name in names - {"files"} if name[0].isalnum())
+    def children(self, page: str = "") -> list[str]:
+        """The full names of the pages just below this one, or else of the top pages."""
+        folder = self.wiki.root.joinpath(*page.split("."))
+        names = {path.stem for path in folder.glob("*") if path.is_dir() or path.suffix == ".wiki"}
+        return [f"{page}.{name}".lstrip(".") for name in sorted(names - {"files", "_root", ""})]
 
     def environment(self, log: Path) -> dict[str, str]:
         server = {"VERDICT_LOG": log, "VERDICT_ANSWERS": self.answers, "PYTHONPATH": ROOT}

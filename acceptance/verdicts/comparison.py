@@ -40,6 +40,9 @@ class Comparison:
         return self
 
     def add(self, target: str, theirs: Verdict, our: Verdict) -> None:
+        if theirs.failure and not theirs.pages and our.failure:
+            self.tally["runs given up at the start"] += 1
+            return
         self.refused.update(
             (page.name, our.refused[page.name]) for page in theirs.pages if page.name in our.refused
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ from urllib.parse import urlencode
 from acceptance.fitnesse import QUICK_START, jar, java_classes
 from acceptance.verdicts.answers import frame_key, wanted
 from acceptance.verdicts.case import NEUTRAL, Case
-from acceptance.verdicts.verdict import events, read_log
+from acceptance.verdicts.verdict import Verdict, events, read_log
 
 _REST = "RestOfRun"
 
@@ -54,19 +53,22 @@ class _FitNesse:
         for suite in self._case.wiki.root.glob(f"{_REST}*.wiki"):
             suite.unlink()
         runs: list[str] = []
-        for target in targets:
-            while True:
-                runs.append(target)
-                left = self._run(target)
-                if not left:
-                    break
-                target = f"{_REST}{len(runs)}"
+        waiting = list(targets)
+        while waiting:
+            target = waiting.pop(0)
+            verdict = self._run(target)
+            if verdict.failure and not verdict.pages and self._case.children(target):
+                # It reads every page before it runs any, so one page can spoil them all.
+                waiting += self._case.children(target)
+                continue
+            runs.append(target)
+            if verdict.failure and verdict.pages and (left := self._left(target, verdict)):
+                waiting.append(f"{_REST}{len(runs)}")
                 links = "".join(f"!see [[page][.{name}]]\n" for name in left)
-                self._case.wiki.write(target, links, "Suite")
+                self._case.wiki.write(waiting[-1], links, "Suite")
         return runs
 
-    def _run(self, target: str) -> list[str]:
-        """Gives the test pages that it did not reach."""
+    def _run(self, target: str) -> Verdict:
         log = self._case.fitnesse_log(target)
         live = self._case.folder / "live.jsonl"
         live.write_text("")
@@ -74,13 +76,13 @@ class _FitNesse:
         live.replace(log)
         for rerun_page in self._case.wiki.root.glob("RerunLastFailures_*.wiki"):
             rerun_page.unlink()
-        verdict = read_log(log)
-        if not verdict.failure or not verdict.pages:
-            return []
+        return read_log(log)
+
+    def _left(self, target: str, verdict: Verdict) -> list[str]:
+        """The test pages that a run did not reach."""
         rows = self._request(f"{target}?responder=partition&format=tsv").splitlines()[1:]
-        planned = Counter(row.split("\t")[0] for row in rows)
-        planned -= Counter(page.name for page in verdict.pages)
-        left = [name for name in planned.elements() if not _surrounds(name)]
+        unreached = {row.split("\t")[0] for row in rows} - {page.name for page in verdict.pages}
+        left = sorted(name for name in unreached if not _surrounds(name))
         # A SuiteSetUp that aborts would otherwise be tried for ever.
         return left[1:] if all(_surrounds(page.name) for page in verdict.pages) else left
 
