@@ -40,3 +40,6 @@ pub const MAX_MESSAGE_VARIABLE: &str = "SLIM_BRIDGE_MAX_MESSAGE_BYTES";
 
 /// Set for a worker that has the user's terminal, as in a replay.
 pub const TERMINAL_VARIABLE: &str = "SLIM_BRIDGE_TERMINAL";
+
+/// Set by `slim-bridge test --debug` for the server, whose workers inherit it.
+pub const DEBUG_VARIABLE: &str = "SLIM_BRIDGE_DEBUG";

@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::languages::Languages;
-use super::{modes, serve};
+use super::{modes, serve, test};
 use crate::process::CommandLine;
 use crate::server::languages::{ADAPTERS, Adapter};
 
@@ -24,6 +24,9 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Run a wiki's test pages as FitNesse would, with no Java
+    #[command(args_override_self = true)]
+    Test(test::Flags),
     /// Check a worker against the rules of the worker protocol
     CheckWorker {
         /// Starts a worker that serves the Probe fixture of docs/worker-protocol.md

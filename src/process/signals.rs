@@ -1,10 +1,11 @@
 //! What the signals that would end us do first.
 
-use std::io::{self, IsTerminal, stdin};
-use std::sync::Arc;
+use std::io::{self, IsTerminal, PipeReader, Write, stdin};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
@@ -18,10 +19,15 @@ const TIME_FOR_LAST_OUTPUT: Duration = Duration::from_millis(20);
 
 const GROUP_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 
+/// Wrappers such as `timeout` send one signal twice, which is not yet a person insisting.
+const TIME_TO_WIND_UP: Duration = Duration::from_secs(2);
+
+const TERMINATING: [i32; 3] = [SIGTERM, SIGINT, SIGHUP];
+
 /// Children have process groups of their own, so no signal to us reaches them by itself. A thread
 /// does the ending, because a session may be blocked on its client.
 pub fn end_children_on_termination() -> io::Result<()> {
-    end_children_on(&[SIGTERM, SIGINT, SIGHUP])
+    end_children_on(&TERMINATING, |_| true)
 }
 
 /// The presses of Ctrl-C at a terminal, which belong to a child: a debugger may take them.
@@ -31,13 +37,7 @@ impl Interrupts {
     /// In place of `end_children_on_termination`, when children have the terminal.
     pub fn leave_to_children() -> io::Result<Self> {
         let pressed = Arc::default();
-        if stdin().is_terminal() {
-            // Handled and not ignored, since children would inherit the ignoring.
-            signal_hook::flag::register(SIGINT, Arc::clone(&pressed))?;
-            end_children_on(&[SIGTERM, SIGHUP])?;
-        } else {
-            end_children_on_termination()?;
-        }
+        end_children_on(all_but_ctrl_c(&pressed)?, |_| true)?;
         Ok(Interrupts(pressed))
     }
 
@@ -47,7 +47,59 @@ impl Interrupts {
     }
 }
 
-fn end_children_on(signals: &[i32]) -> io::Result<()> {
+/// The signals that still end us once Ctrl-C, if there is a terminal, only sets a flag.
+fn all_but_ctrl_c(pressed: &Arc<AtomicBool>) -> io::Result<&'static [i32]> {
+    if !stdin().is_terminal() {
+        return Ok(&TERMINATING);
+    }
+    // Handled and not ignored, since children would inherit the ignoring.
+    signal_hook::flag::register(SIGINT, Arc::clone(pressed))?;
+    Ok(&[SIGTERM, SIGHUP])
+}
+
+/// A request to end, for a command that ends its children itself and has more to do afterwards.
+/// Its descriptor is readable from then on. A later signal ends everything at once.
+pub struct Termination {
+    first: Arc<OnceLock<(i32, Instant)>>,
+    bell: PipeReader,
+}
+
+impl Termination {
+    /// In place of `end_children_on_termination`.
+    pub fn listen(children_have_terminal: bool) -> io::Result<Self> {
+        let signals =
+            if children_have_terminal { all_but_ctrl_c(&Arc::default())? } else { &TERMINATING };
+        let (bell, mut clapper) = group::pipe()?;
+        let first = Arc::new(OnceLock::new());
+        let noted = Arc::clone(&first);
+        end_children_on(signals, move |signal| {
+            let (_, since) = noted.get_or_init(|| (signal, Instant::now()));
+            let _ = clapper.write(b"!");
+            since.elapsed() > TIME_TO_WIND_UP
+        })?;
+        Ok(Termination { first, bell })
+    }
+
+    /// Once there is a request, the status by which a shell would report its signal.
+    pub fn exit_code(&self) -> Option<u8> {
+        self.first.get().map(|(signal, _)| 128 + *signal as u8)
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.first.get().is_some()
+    }
+}
+
+impl AsFd for Termination {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.bell.as_fd()
+    }
+}
+
+fn end_children_on(
+    signals: &[i32],
+    mut is_final: impl FnMut(i32) -> bool + Send + 'static,
+) -> io::Result<()> {
     // Those of the shell that became us with `exec`.
     own_children().extend(platform::adopted(false));
     platform::adopt_orphans();
@@ -59,6 +111,7 @@ fn end_children_on(signals: &[i32]) -> io::Result<()> {
             match signal {
                 SIGCHLD => group::reap_orphans(),
                 SIGXFSZ => {}
+                _ if !is_final(signal) => {}
                 _ => {
                     group::end_all();
                     temporary::remove_all();

@@ -1,5 +1,12 @@
 //! A SLiM client that runs a FitNesse wiki, and judges it as FitNesse does.
 
+mod choice;
+mod test;
+
+pub mod report;
+
+pub mod run;
+
 pub mod suite;
 
 pub mod tables;
@@ -7,3 +14,6 @@ pub mod tables;
 pub mod markup;
 
 pub mod pages;
+
+pub use choice::{Choice, Partition};
+pub use test::Test;

@@ -28,7 +28,7 @@ def slim_bridge(*words, **options):
 class Terminal:
     """slim-bridge on a pseudo-terminal, with the test as the person at it."""
 
-    def __init__(self, *words):
+    def __init__(self, *words, kind="dumb", environment=os.environ):
         self._keyboard, screen = pty.openpty()
         self._unread = b""
         self.process = subprocess.Popen(
@@ -37,7 +37,7 @@ class Terminal:
             stdout=screen,
             stderr=screen,
             start_new_session=True,
-            env={**os.environ, "TERM": "dumb"},
+            env={**environment, "TERM": kind},
         )
         os.close(screen)
 

@@ -24,6 +24,9 @@ pub struct Adapter {
     pub interpreter: &'static str,
     pub find_interpreter: fn(Variables, fixture_paths: &[PathBuf]) -> Option<Interpreter>,
     pub environment: &'static [(&'static str, &'static str)],
+    /// The interpreter's arguments, and the variables, without which a breakpoint would do nothing.
+    pub debugger_arguments: &'static [&'static str],
+    pub debugger_environment: &'static [(&'static str, &'static str)],
     /// What to do if the worker cannot be run.
     pub remedy: &'static str,
     /// The extensions of files that it loads from as from a folder.

@@ -40,6 +40,8 @@ pub struct Selection {
     pub interpreters: Vec<(&'static Adapter, CommandLine)>,
     /// Variables that the workers get in place of ours.
     pub environment: Vec<(OsString, OsString)>,
+    /// Whether interpreters start with their debuggers.
+    pub debugs: bool,
 }
 
 /// A worker, with the program that runs its fixtures and why it is that one.
@@ -142,7 +144,12 @@ impl Selection {
             _ => None,
         });
         let (paths, skipped_paths) = paths::usable(lists, adapter.archives);
-        let (interpreter, reason) = self.interpreter(adapter, &paths);
+        let (mut interpreter, reason) = self.interpreter(adapter, &paths);
+        let mut own_variables = adapter.environment.to_vec();
+        if self.debugs {
+            interpreter.0.extend(adapter.debugger_arguments.iter().map(OsString::from));
+            own_variables.extend(adapter.debugger_environment);
+        }
         let mut command = match adapter.program {
             Program::BuiltIn(_) => {
                 let binary = env::current_exe().map_err(Error::OwnFile)?;
@@ -155,7 +162,7 @@ impl Selection {
             }
         };
         command.extend(self.mode.iter().flat_map(|(_, options)| options).cloned());
-        let own_variables = adapter.environment.iter().map(|&(name, it)| (name.into(), it.into()));
+        let own_variables = own_variables.into_iter().map(|(name, it)| (name.into(), it.into()));
         let mut launch = Launch {
             name: adapter.name.into(),
             command: CommandLine(command),

@@ -17,6 +17,8 @@ static PYTHON: Adapter = Adapter {
     find_interpreter: python::find_interpreter,
     // This also unbuffers C's stdout, so what a C library prints is not held back.
     environment: &[("PYTHONUNBUFFERED", "1")],
+    debugger_arguments: &[],
+    debugger_environment: &[],
     remedy: "Install Python 3.9 or newer (apt install python3), or name it with --python-command.",
     archives: &["zip", "egg", "whl", "pyz"],
     path_variables: &["VIRTUAL_ENV", "PYTHONPATH"],
@@ -33,6 +35,9 @@ static PERL: Adapter = Adapter {
     interpreter: "perl",
     find_interpreter: |_, _| None,
     environment: &[],
+    debugger_arguments: &["-d"],
+    // It then stops neither at the worker's first line nor after its last.
+    debugger_environment: &[("PERLDB_OPTS", "NonStop=1 inhibit_exit=0")],
     remedy: "Install Perl 5.26 or newer (apt install perl), or name it with --perl-command.",
     archives: &[],
     path_variables: &["PERL5LIB"],
@@ -49,6 +54,8 @@ static SHELL: Adapter = Adapter {
     interpreter: "bash",
     find_interpreter: |_, _| None,
     environment: &[],
+    debugger_arguments: &[],
+    debugger_environment: &[],
     remedy: "If slim-bridge was replaced while it ran, start it again.",
     archives: &[],
     path_variables: &[],

@@ -33,6 +33,18 @@ pub struct Config {
 
 impl Config {
     pub fn session_settings(&self) -> Result<Settings, languages::Error> {
+        self.settings_for(&self.languages)
+    }
+
+    /// With each worker ready for its language's debugger.
+    pub fn debugging_settings(&self) -> Result<Settings, languages::Error> {
+        let mut settings =
+            self.settings_for(&Selection { debugs: true, ..self.languages.clone() })?;
+        settings.workers.hand_over_terminal();
+        Ok(settings)
+    }
+
+    fn settings_for(&self, languages: &Selection) -> Result<Settings, languages::Error> {
         let workers = Options {
             time_limit: self.time_limit.filter(|limit| !limit.is_zero()),
             max_message_bytes: self.max_frame_bytes.max(DEFAULT_MESSAGE_BYTES),
@@ -40,6 +52,6 @@ impl Config {
             restart: self.restart_workers,
         };
         let Config { max_run, verbose, date_order, .. } = *self;
-        Ok(Settings { workers, max_run, verbose, date_order, ..self.languages.settings()? })
+        Ok(Settings { workers, max_run, verbose, date_order, ..languages.settings()? })
     }
 }

@@ -1,5 +1,8 @@
+use std::env;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use bridge_protocol::DEBUG_VARIABLE;
 
 use super::config::{Config, PIPES};
 use super::conversation::Service;
@@ -14,9 +17,16 @@ use crate::process::{Log, PlainOutput, Stream, signals};
 pub fn serve(config: &Config) -> Result<(), Error> {
     let on_pipes = config.port == PIPES;
     let log: Arc<dyn Log> = if on_pipes { Arc::new(Tunnel) } else { Arc::new(PlainOutput) };
-    signals::end_children_on_termination()?;
+    let is_debugged = !on_pipes && env::var_os(DEBUG_VARIABLE).is_some();
+    let session = if is_debugged {
+        signals::Interrupts::leave_to_children()?;
+        config.debugging_settings()?
+    } else {
+        signals::end_children_on_termination()?;
+        config.session_settings()?
+    };
     let service = Service {
-        session: config.session_settings()?,
+        session,
         max_frame_bytes: config.max_frame_bytes,
         log,
         recorder: config.record.clone().map(Recorder::new).transpose()?,

@@ -36,6 +36,13 @@ pub struct Options {
     pub restart: bool,
 }
 
+impl Options {
+    /// A person at a debugger takes any time.
+    pub fn hand_over_terminal(&mut self) {
+        (self.terminal, self.time_limit) = (true, None);
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         let max_message_bytes = DEFAULT_MESSAGE_BYTES;

@@ -100,7 +100,7 @@ impl Options {
             config.languages.environment = command.variables();
         }
         let mut settings = config.session_settings()?;
-        (settings.workers.terminal, settings.workers.time_limit) = (true, None);
+        settings.workers.hand_over_terminal();
         Ok(settings)
     }
 

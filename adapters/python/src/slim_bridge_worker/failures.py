@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 HAS_TERMINAL = os.environ.pop("SLIM_BRIDGE_TERMINAL", None) is not None
+OPENS_POST_MORTEM = os.environ.pop("SLIM_BRIDGE_DEBUG", None) is not None and HAS_TERMINAL
 STOP_WORDS = ("StopSuite", "StopTest", "IgnoreAllTests", "IgnoreScriptTest")
 MAX_TEXT = 20_000
 MAX_FRAMES = 60
@@ -23,8 +24,8 @@ _HIDDEN_FILES = (SOURCE_FOLDER + os.sep, "<frozen importlib")
 GROUP: Any = getattr(builtins, "BaseExceptionGroup", ())
 _USERS_EXITS = {"KeyboardInterrupt", "BdbQuit", "SystemExit"}
 _NO_TERMINAL = (
-    "the debugger has no terminal under FitNesse. To debug, add `--record FILE` to "
-    "COMMAND_PATTERN, run the page, and then run `slim-bridge replay FILE`."
+    "the debugger has no terminal. To debug, run `slim-bridge test --debug PAGE`, or add "
+    "`--record FILE` to COMMAND_PATTERN, run the page, and then run `slim-bridge replay FILE`."
 )
 _reported_load_traces: set[str] = set()
 
@@ -80,6 +81,28 @@ def report(error: BaseException) -> dict[str, Any]:
         "location": location,
         "stop": stop,
     }
+
+
+def post_mortem(error: BaseException, raised: dict[str, Any]) -> None:
+    """Opens the debugger where a fixture raised. Quitting it stops the suite."""
+    if raised["stop"] or not raised["trace"]:
+        return
+    import pdb
+
+    while type(error) in (LoadError, BackgroundError) and error.__cause__ is not None:
+        error = error.__cause__
+    entry = error.__traceback__
+    while entry and entry.tb_next and entry.tb_frame.f_code.co_filename.startswith(_HIDDEN_FILES):
+        entry = entry.tb_next
+    print(f"{raised['trace']}\nPost-mortem: `c` goes on with the tests, and `q` ends them.")
+    debugger = pdb.Pdb()
+    debugger.reset()
+    try:
+        debugger.interaction(None, entry)
+    except SystemExit:
+        debugger.quitting = True
+    if debugger.quitting:
+        raised["stop"] = "StopSuite"
 
 
 def text_of(error: BaseException) -> str:

@@ -15,7 +15,7 @@ from . import arguments as decoding
 from . import background, handlers, output
 from .awaiting import PENDING, awaited
 from .channel import Channel, pack, pack_length, pack_leniently, pack_quickly
-from .failures import Interrupted, Refusal
+from .failures import OPENS_POST_MORTEM, Interrupted, Refusal, post_mortem
 from .lifetimes import needs_entering
 from .limits import MAX_CACHED, MAX_MESSAGE_BYTES, too_large
 
@@ -253,6 +253,8 @@ class Server:
         if self.is_child:
             raise error
         raised = self._rules.report(error)
+        if OPENS_POST_MORTEM:
+            post_mortem(error, raised)
         raised["id"] = request_id
         return pack_leniently({"raised": raised}), raised["stop"] is not None
 
