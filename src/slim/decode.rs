@@ -24,6 +24,13 @@ impl<'f> Item<'f> {
             Item::List(_) => None,
         }
     }
+
+    pub fn as_list(&self) -> Option<&[Item<'f>]> {
+        match self {
+            Item::Text(_) => None,
+            Item::List(items) => Some(items),
+        }
+    }
 }
 
 impl fmt::Display for Item<'_> {

@@ -48,10 +48,14 @@ impl Tag {
         TAGS[self as usize].1
     }
 
+    pub fn named(word: &str) -> Option<Tag> {
+        TAGS.iter().find(|(_, known)| *known == word).map(|(tag, _)| *tag)
+    }
+
     /// The tag that the text starts with, and what follows it after a space.
     pub fn split_off(text: &str) -> Option<(Tag, &str)> {
         let (first, rest) = text.split_once(' ')?;
-        TAGS.iter().find(|(_, word)| *word == first).map(|(tag, _)| (*tag, rest))
+        Some((Tag::named(first)?, rest))
     }
 }
 

@@ -17,4 +17,4 @@ pub use encode::ListWriter;
 pub use exception::{Exception, Form, quote};
 pub use frame::{GREETING, ReadError, read_frame, write_frame};
 pub use instruction::{Instruction, id_of};
-pub use markers::{Tag, misreading_of_item, misreading_of_result};
+pub use markers::{EXCEPTION, STOPS, Tag, ignores, misreading_of_item, misreading_of_result};

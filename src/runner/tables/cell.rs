@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use html5gum::{Token, Tokenizer};
 
-use crate::runner::markup::unescape;
+use super::halt::Halt;
+use super::java::is_word;
+use crate::runner::markup::{Table, unescape};
 
 /// A cell that is just one of these elements reaches the fixture as HTML.
 const ELEMENTS: &str = "p hr pre ul ol dl div h1 h2 h3 h4 h5 h6 hgroup address blockquote ins del \
@@ -21,6 +23,28 @@ pub fn content(html: &str) -> Cow<'_, str> {
     }
 }
 
+/// The content of a cell that FitNesse takes for granted.
+pub fn read(table: &Table, row: usize, column: usize) -> Result<Cow<'_, str>, Halt> {
+    match table.rows.get(row).and_then(|row| row.cells.get(column)) {
+        Some(cell) => Ok(content(&cell.html)),
+        None => {
+            let cause = format!("row {} of the table needs a cell {}", row + 1, column + 1);
+            Err(Halt::abort(cause).at(table.span(row, None)))
+        }
+    }
+}
+
+/// The contents of a row, which are none if it is not there.
+pub fn read_row(table: &Table, row: usize) -> Vec<Cow<'_, str>> {
+    table
+        .rows
+        .get(row)
+        .into_iter()
+        .flat_map(|row| &row.cells)
+        .map(|cell| content(&cell.html))
+        .collect()
+}
+
 fn is_one_element(html: &str) -> bool {
     let html = without_symbol(html).unwrap_or(html);
     let Some(html) = html.strip_suffix(']').unwrap_or(html).strip_prefix('<') else { return false };
@@ -28,7 +52,8 @@ fn is_one_element(html: &str) -> bool {
     let closed = html.strip_suffix('>').and_then(|html| html.rsplit_once("</"));
     ELEMENTS.split(' ').any(|name| {
         let is_closed = |(inside, end): (&str, &str)| {
-            end.eq_ignore_ascii_case(name) && inside[name.len()..].starts_with([' ', '>'])
+            end.eq_ignore_ascii_case(name)
+                && inside.get(name.len()..).is_some_and(|rest| rest.starts_with([' ', '>']))
         };
         html.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
             && (closes_itself || closed.is_some_and(is_closed))
@@ -42,7 +67,7 @@ fn without_symbol(html: &str) -> Option<&str> {
         Some(source) => source.split_once('`').filter(|(source, _)| !source.is_empty())?.1,
         None => name
             .strip_prefix(|first: char| first.is_ascii_alphabetic())?
-            .trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_'),
+            .trim_start_matches(is_word),
     };
     ["->[", "<-[", "<->[", "-["].iter().find_map(|form| arrow.strip_prefix(form))
 }

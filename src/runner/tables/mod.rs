@@ -2,11 +2,22 @@
 
 mod cell;
 mod grid;
+mod halt;
+mod heading;
+mod java;
 mod judge;
+mod marking;
+mod names;
 mod outcome;
+mod plan;
+mod preview;
+mod regex;
+mod roles;
 mod server;
+mod settings;
 
 pub use grid::{ShownCell, ShownRow};
 pub use judge::Judge;
 pub use outcome::{Counts, Detail, Ending, Finding, JudgedPage, JudgedTable, Mark, ScenarioCall};
+pub use preview::{DefinedScenario, Origin, PlannedPage, PlannedTable};
 pub use server::Server;

@@ -1,0 +1,38 @@
+//! Explanations for failures that puzzle people.
+
+use crate::runner::tables::cell::plain_text;
+
+pub fn for_difference(expected: &str, actual: &str) -> Option<&'static str> {
+    let without_spaces = |text: &str| text.replace(char::is_whitespace, "");
+    let has_markup = expected.contains('<') && !actual.contains('<');
+    if expected == actual {
+        None
+    } else if has_markup && expected.contains("<a ") {
+        Some(
+            "FitNesse made a link of the expected value: write it as !-text-!, \
+             or start the table with !|",
+        )
+    } else if has_markup && plain_text(expected) == actual {
+        Some(
+            "FitNesse read the expected value as markup: write it as !-text-!, \
+             or start the table with !|",
+        )
+    } else if without_spaces(expected) == without_spaces(actual) {
+        Some("they differ only in white space; !- text -! keeps the spaces around a cell's text")
+    } else if expected.contains("*****") {
+        Some("FitNesse compares with the mask of a $SECRET_ symbol, and not with its value")
+    } else if matches!(expected, "true" | "false") {
+        for_truth(actual)
+    } else {
+        None
+    }
+}
+
+/// For a result that had to be `true` or `false`.
+pub fn for_truth(actual: &str) -> Option<&'static str> {
+    match actual {
+        "true" | "false" => None,
+        "/__VOID__/" | "null" => Some("the method returned nothing: return a boolean"),
+        _ => Some("only the text `true` or `false` is a truth value to FitNesse: return a boolean"),
+    }
+}
