@@ -23,19 +23,20 @@ use crate::runner::suite::Suite;
 const QUIET_TIME: Duration = Duration::from_millis(50);
 
 /// So many runs in a row may be caused by files that changed during the one before.
-const MAX_ECHOES: usize = 2;
+const MAX_ECHOES: usize = 3;
 
 pub struct Watch {
     watcher: RecommendedWatcher,
     changes: Receiver<PathBuf>,
     bell: PipeReader,
     root: PathBuf,
-    /// The entries of `!path`, as far as they exist.
+    /// The entries of `!path`, as far as they exist, and the files of pages that lie outside the wiki.
     paths: HashSet<PathBuf>,
     /// Files that we write ourselves.
     ignored: Vec<PathBuf>,
     changed_code: HashSet<PathBuf>,
     changed_during_runs: HashSet<PathBuf>,
+    changed_between_runs: HashSet<PathBuf>,
     echoes: usize,
     /// By page name, of all that went into its last run.
     fingerprints: HashMap<String, u64>,
@@ -70,6 +71,7 @@ impl Watch {
             ignored: ignored.iter().flat_map(path::absolute).collect(),
             changed_code: HashSet::default(),
             changed_during_runs: HashSet::default(),
+            changed_between_runs: HashSet::default(),
             echoes: 0,
             fingerprints: HashMap::default(),
         })
@@ -86,7 +88,15 @@ impl Watch {
                 .push(changed_code.iter().any(|it| paths.iter().any(|path| it.starts_with(path))));
             paths.into_iter().try_for_each(|path| self.add(path))?;
         }
-        let texts = Vec::from_iter(plan.steps.iter().map(|step| fingerprint(suite, &step.page)));
+        let mut files = HashSet::default();
+        let texts = Vec::from_iter(
+            plan.steps.iter().map(|step| fingerprint(suite, &step.page, &mut files)),
+        );
+        for file in files.iter().flat_map(|file| file.canonicalize()) {
+            if file.is_file() && !file.starts_with(&self.root) {
+                self.add(file)?;
+            }
+        }
         let mut unaffected = HashSet::default();
         let earlier = std::mem::take(&mut self.fingerprints);
         for (number, step) in plan.tests() {
@@ -108,7 +118,9 @@ impl Watch {
     }
 
     fn add(&mut self, path: PathBuf) -> io::Result<()> {
-        if !self.paths.insert(path.clone()) {
+        let is_watched = self.paths.iter().chain([&self.root]).any(|it| path.starts_with(it));
+        self.paths.insert(path.clone());
+        if is_watched {
             return Ok(());
         }
         // A file is often saved by putting another in its place, which only its folder shows.
@@ -125,22 +137,29 @@ impl Watch {
     /// Call it after each run. Returns after an edit, or a request to end.
     pub fn wait(&mut self, termination: &Termination) -> io::Result<()> {
         // An edit during a run must not be lost, but nor may a file that the tests write start them
-        // for ever. So a file that changes during a second run counts as theirs.
+        // for ever. One that changes during a second run, and never between runs, is theirs.
         let during_run = self.gather(termination, Some(Duration::ZERO))?;
+        let is_edit = |path: &PathBuf| {
+            self.changed_between_runs.contains(path)
+                || path.is_file() && !self.changed_during_runs.contains(path)
+        };
         let mut changed = during_run.clone();
-        changed.retain(|path| {
-            path.starts_with(&self.root)
-                || self.echoes < MAX_ECHOES
-                    && path.is_file()
-                    && !self.changed_during_runs.contains(path)
-        });
+        changed.retain(|path| self.is_in_wiki(path) || self.echoes < MAX_ECHOES && is_edit(path));
         self.changed_during_runs.extend(during_run);
         self.echoes = if changed.is_empty() { 0 } else { self.echoes + 1 };
         while changed.is_empty() && !termination.is_requested() {
             changed = self.gather(termination, None)?;
+            self.changed_between_runs.extend(changed.iter().filter(|it| it.is_file()).cloned());
         }
-        self.changed_code.extend(changed.into_iter().filter(|path| !path.starts_with(&self.root)));
+        changed.retain(|path| !self.is_in_wiki(path));
+        self.changed_code.extend(changed);
         Ok(())
+    }
+
+    /// A `!path` may hold the wiki, or lie inside it.
+    fn is_in_wiki(&self, path: &Path) -> bool {
+        let is_code = |it: &PathBuf| it.starts_with(&self.root) && path.starts_with(it);
+        path.starts_with(&self.root) && !self.paths.iter().any(is_code)
     }
 
     /// The files that change within `patience`, and from then until it is quiet.
@@ -173,11 +192,15 @@ impl Watch {
     }
 }
 
-fn fingerprint(suite: &Suite, page: &Page) -> u64 {
+/// Also notes the files that the page is made from.
+fn fingerprint(suite: &Suite, page: &Page, files: &mut HashSet<PathBuf>) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
     match suite.document(page) {
         Ok(document) => {
-            document.sources.iter().for_each(|it| (&it.path, &it.text).hash(&mut hasher))
+            for source in document.sources {
+                (&source.path, &source.text).hash(&mut hasher);
+                files.insert(source.path.clone());
+            }
         }
         Err(problem) => problem.to_string().hash(&mut hasher),
     }
