@@ -49,7 +49,7 @@ def test_watch_sees_fixtures_change_and_outlasts_an_error(project, at_desk):
 
 
 def test_watch_is_not_set_off_for_ever_by_what_the_tests_write(project, at_desk):
-    project.pages(OneTest="!path .\n" + script("note|ran"), TwoTest=PASSING)
+    project.pages(OneTest="!path .\n" + script("jot|ran"), TwoTest=PASSING)
     with at_desk("--watch", "--html", project.folder / "report.html") as terminal:
         assert next_run(terminal) == next_run(terminal) == ["OneTest", "TwoTest"]
         project.pages(TwoTest=FAILING)
@@ -69,7 +69,7 @@ def test_debug_stops_at_a_python_breakpoint_with_no_time_limit(project, at_desk)
 
 @pytest.mark.parametrize(("key", "noted"), [("c", ["later", "two"]), ("q", [])])
 def test_debug_opens_a_post_mortem(project, at_desk, key, noted):
-    project.pages(Test1=script("fail|no tea", "note|later"), Test2=script("note|two"))
+    project.pages(Test1=script("fail|no tea", "jot|later"), Test2=script("jot|two"))
     with at_desk("--debug") as terminal:
         assert "ValueError: no tea" in terminal.expect("(Pdb)")
         terminal.type("p reason.upper()\n")
@@ -94,7 +94,7 @@ def test_debug_stops_at_a_perl_breakpoint(project, at_desk):
 
 
 def test_ctrl_c_with_no_debugger_open_ends_a_debug_run(project, at_desk):
-    project.pages(Test1=script("say|ready", "sleep|600"), Test2=script("note|two"))
+    project.pages(Test1=script("say|ready", "sleep|600"), Test2=script("jot|two"))
     with at_desk("--debug") as terminal:
         terminal.expect("ready")
         terminal.expect("1 not run", repeating=CTRL_C)

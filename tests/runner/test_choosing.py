@@ -83,7 +83,7 @@ def test_a_page_that_fitnesse_passes_in_silence_fails_with_its_counts(project):
     project.pages(OneTest=f"{PASSING}\n!include NoSuchPage\n")
     result = project.test()
     page = result.pages["OneTest"]
-    assert (result.returncode, page["right"], page["wrong"], page["exceptions"]) == (1, 2, 0, 0)
+    assert (result.returncode, page["right"], page["wrong"], page["exceptions"]) == (1, 1, 0, 0)
     assert page["failures"][0]["line"] == 4
 
 

@@ -10,7 +10,7 @@ from support.slim import free_port
 
 
 def noting(text, *rows):
-    return script(f"note|{text}", *rows)
+    return script(f"jot|{text}", *rows)
 
 
 def counts(result):

@@ -151,9 +151,9 @@ def test_results_before_a_servers_death_are_kept(project):
     project.pages(Test3=f"{PASSING}\n{script('kill server')}")
     result = project.test()
     assert [(page["status"], page["right"]) for page in result.pages.values()] == [
-        ("passed", 2),
+        ("passed", 1),
+        ("failed", 0),
         ("failed", 1),
-        ("failed", 2),
     ]
     (failure,) = result.pages["Test3"]["failures"]
     assert "the server was killed by SIGKILL" in failure["message"]

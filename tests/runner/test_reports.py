@@ -2,7 +2,6 @@
 
 import base64
 import html.parser
-import textwrap
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -38,18 +37,18 @@ class Html(html.parser.HTMLParser):
 
 
 def assert_shows(result, lines):
-    assert textwrap.dedent(lines).strip("\n") in result.stdout, result.stdout
+    assert lines.replace("\n" + " " * 8, "\n").strip("\n") in result.stdout, result.stdout
 
 
 def test_a_wrong_cell_reads_like_a_compilers_error(project):
-    table = "|Fees|\n|grams|fee?|\n|500  |600 |\n|1000 |999 |\n"
+    table = "|desk.Fees|\n|grams|fee?|\n|500  |600 |\n|1000 |999 |\n"
     project.pages(CartTest=f"Fees by weight.\n\n\n{table}", FineTest=script("say|unseen"))
     result = project.test()
     assert_shows(
         result,
         """
         FAIL Shop.CartTest  1 right, 1 wrong
-        PASS Shop.FineTest  1 right
+        PASS Shop.FineTest  0 right
 
         FAIL Shop.CartTest  1 right, 1 wrong
           --> FitNesseRoot/Shop/CartTest.wiki:7:8
@@ -58,7 +57,7 @@ def test_a_wrong_cell_reads_like_a_compilers_error(project):
            |        ^^^ expected 999, got 600
         """,
     )
-    assert result.stdout.endswith("2 pages: 1 failed, 1 passed. 2 right, 1 wrong.\n")
+    assert result.stdout.endswith("2 pages: 1 failed, 1 passed. 1 right, 1 wrong.\n")
     assert "unseen" not in result.stdout
     assert "unseen" in project.test("-v").stdout
     assert "PASS" not in project.test("-q").stdout
@@ -90,7 +89,7 @@ def test_a_failure_names_the_rows_that_led_to_it(project):
 
 
 def test_missing_and_surplus_rows_make_a_table(project):
-    project.pages(OneTest="|query:Stock|\n|name|count|\n|tea|3|\n|mate|7|\n")
+    project.pages(OneTest="|query:desk.Stock|\n|name|count|\n|tea|3|\n|mate|7|\n")
     assert_shows(
         project.test(),
         """
@@ -132,6 +131,14 @@ def test_a_classic_puzzle_is_explained(project, row, hint):
     project.pages(OneTest=script(row).removeprefix("!"))
     (line,) = [line for line in project.test().stdout.splitlines() if "= hint:" in line]
     assert hint in line
+
+
+def test_an_error_that_repeats_is_shown_once(project):
+    project.pages(OneTest="|Nothing|\n|a|b?|\n" + "|1|2|\n" * 3)
+    result = project.test()
+    assert result.stdout.count("no instance") == 1
+    assert "and the same in 5 more cells" in result.stdout
+    assert len(result.pages["OneTest"]["failures"]) == 7
 
 
 def test_a_flood_is_cut_short_unless_it_is_asked_for(project):
@@ -197,7 +204,7 @@ def test_html_embeds_each_picture_under_files_once_and_no_other(project):
     page = Html(project)
     embedded = [base64.b64encode(it).decode() for it in (b"a picture", b"a logo", b"private")]
     assert [page.source.count(it) for it in embedded] == [1, 1, 0]
-    assert [tag for tag, _ in page.tags].count("img") == 3
+    assert [tag for tag, _ in page.tags].count("img") == 5
 
 
 def test_text_stays_text_in_every_format(project):

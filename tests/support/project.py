@@ -77,7 +77,7 @@ class Project:
         return result
 
     def notes(self):
-        """What `Desk.note` has written, as pairs of a job and a text."""
+        """What `Desk.jot` has written, as pairs of a job and a text."""
         file = self.folder / "notes.txt"
         lines = file.read_text().splitlines() if file.exists() else []
         return [tuple(line.split(" ", 1)) for line in lines]

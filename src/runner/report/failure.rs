@@ -18,6 +18,7 @@ pub struct Failure {
     pub callers: Vec<(Span, &'static str)>,
 }
 
+#[derive(PartialEq)]
 pub enum Cause {
     Differs {
         expected: String,

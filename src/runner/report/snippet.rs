@@ -24,12 +24,14 @@ const MAX_PAIR_BYTES: usize = 100;
 const MAX_DIFF_LINES: usize = 60;
 const DIFF_PATIENCE: Duration = Duration::from_millis(200);
 
-/// A query's missing and surplus rows make one group, and any other failure its own.
+/// A query's missing and surplus rows make one group, and so does an error that repeats.
 pub fn groups(failures: &[Failure]) -> impl Iterator<Item = &[Failure]> {
     failures.chunk_by(|a, b| match (&a.cause, &b.cause, &a.span, &b.span) {
         (Cause::Row { columns, .. }, Cause::Row { columns: others, .. }, Some(a), Some(b)) => {
             columns == others && a.source.path == b.source.path && same_table(a, b)
         }
+        // Faults of the page have no header, and each is worth its place.
+        (error @ Cause::Error { .. }, other, ..) => error == other && b.header.is_some(),
         _ => false,
     })
 }
@@ -85,6 +87,9 @@ impl Drawing<'_> {
                 self.secrets.clean(trace).lines().for_each(|line| self.line("", line));
             }
             _ => {}
+        }
+        if group.len() > 1 && matches!(cause, Cause::Error { .. }) {
+            self.line("", &format!("… and the same in {}", counted(group.len() - 1, "more cell")));
         }
         if let Some(hint) = hint {
             let _ = writeln!(self.out, "{:1$} {BLUE}={BLUE:#} hint: {hint}", "", self.margin);

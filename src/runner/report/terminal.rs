@@ -111,7 +111,7 @@ impl Report<'_> {
             if let Cause::Error { message, trace } = &group[0].cause
                 && !trace.is_empty()
             {
-                output = output.replacen(&format!("{message}\n{trace}\n"), "", 1);
+                output = output.replacen(&format!("{message}\n{trace}\n"), "", group.len());
             }
         }
         if let more @ 1.. = groups.count() {
