@@ -1,6 +1,6 @@
 //! What the signals that would end us do first.
 
-use std::io::{self, IsTerminal, PipeReader, Write, stdin};
+use std::io::{self, IsTerminal, PipeReader, PipeWriter, Write, stdin};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -60,33 +60,50 @@ fn all_but_ctrl_c(pressed: &Arc<AtomicBool>) -> io::Result<&'static [i32]> {
 /// A request to end, for a command that ends its children itself and has more to do afterwards.
 /// Its descriptor is readable from then on. A later signal ends everything at once.
 pub struct Termination {
-    first: Arc<OnceLock<(i32, Instant)>>,
+    request: Arc<Request>,
     bell: PipeReader,
+    /// Those that were left to children.
+    pub interrupts: Interrupts,
+}
+
+struct Request {
+    first: OnceLock<(i32, Instant)>,
+    clapper: PipeWriter,
+}
+
+impl Request {
+    /// Gives the time since the first.
+    fn note(&self, signal: i32) -> Duration {
+        let (_, since) = self.first.get_or_init(|| (signal, Instant::now()));
+        let _ = (&self.clapper).write(b"!");
+        since.elapsed()
+    }
 }
 
 impl Termination {
     /// In place of `end_children_on_termination`.
     pub fn listen(children_have_terminal: bool) -> io::Result<Self> {
-        let signals =
-            if children_have_terminal { all_but_ctrl_c(&Arc::default())? } else { &TERMINATING };
-        let (bell, mut clapper) = group::pipe()?;
-        let first = Arc::new(OnceLock::new());
-        let noted = Arc::clone(&first);
-        end_children_on(signals, move |signal| {
-            let (_, since) = noted.get_or_init(|| (signal, Instant::now()));
-            let _ = clapper.write(b"!");
-            since.elapsed() > TIME_TO_WIND_UP
-        })?;
-        Ok(Termination { first, bell })
+        let pressed = Arc::default();
+        let signals = if children_have_terminal { all_but_ctrl_c(&pressed)? } else { &TERMINATING };
+        let (bell, clapper) = group::pipe()?;
+        let request = Arc::new(Request { first: OnceLock::new(), clapper });
+        let shared = Arc::clone(&request);
+        end_children_on(signals, move |signal| shared.note(signal) > TIME_TO_WIND_UP)?;
+        Ok(Termination { request, bell, interrupts: Interrupts(pressed) })
+    }
+
+    /// For a Ctrl-C that no child has taken for itself after all.
+    pub fn request(&self) {
+        self.request.note(SIGINT);
     }
 
     /// Once there is a request, the status by which a shell would report its signal.
     pub fn exit_code(&self) -> Option<u8> {
-        self.first.get().map(|(signal, _)| 128 + *signal as u8)
+        self.request.first.get().map(|(signal, _)| 128 + *signal as u8)
     }
 
     pub fn is_requested(&self) -> bool {
-        self.first.get().is_some()
+        self.request.first.get().is_some()
     }
 }
 

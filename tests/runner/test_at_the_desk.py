@@ -79,7 +79,8 @@ def test_debug_opens_a_post_mortem(project, at_desk, key, noted):
         assert (terminal.status(), project.noted()) == (1, noted)
 
 
-def test_debug_stops_at_a_perl_breakpoint(project, at_desk):
+@pytest.mark.parametrize(("key", "status"), [("c", 0), ("q", 1)])
+def test_debug_stops_at_a_perl_breakpoint(project, at_desk, key, status):
     project.configure(COMMAND_PATTERN="slim-bridge --perl %p")
     source = "sub size { my $size = 21; $DB::single = 1;\n return $size }"
     project.write("fixtures/Pot.pm", f"package Pot; sub new {{ bless {{}} }} {source} 1;")
@@ -88,9 +89,9 @@ def test_debug_stops_at_a_perl_breakpoint(project, at_desk):
         assert "Pot::size" in terminal.expect("DB<")
         terminal.type("p $size * 2\n")
         terminal.expect("42")
-        terminal.type("c\n")
-        terminal.expect("Passed in")
-        assert terminal.status() == 0
+        terminal.type(f"{key}\n")
+        terminal.expect("1 page")
+        assert terminal.status() == status
 
 
 def test_ctrl_c_with_no_debugger_open_ends_a_debug_run(project, at_desk):
@@ -98,4 +99,4 @@ def test_ctrl_c_with_no_debugger_open_ends_a_debug_run(project, at_desk):
     with at_desk("--debug") as terminal:
         terminal.expect("ready")
         terminal.expect("1 not run", repeating=CTRL_C)
-        assert terminal.status() != 0
+        assert terminal.status() == 130

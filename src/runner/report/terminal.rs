@@ -105,7 +105,8 @@ impl Report<'_> {
         let most = if self.is_verbose { usize::MAX } else { MAX_FAILURES };
         let mut groups = groups(&page.failures);
         let mut output = page.output.clone();
-        for group in groups.by_ref().take(most) {
+        for (position, group) in groups.by_ref().take(most).enumerate() {
+            text += if position > 0 { "\n" } else { "" };
             text += &draw(group, &self.results.secrets);
             // A server may also log an exception that it sends.
             if let Cause::Error { message, trace } = &group[0].cause

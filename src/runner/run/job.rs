@@ -220,6 +220,10 @@ impl<'r> Job<'r> {
             self.send(Event::Secrets(std::mem::take(&mut judged.secrets)));
         }
 
+        // A Ctrl-C that a debugger takes stops nothing.
+        if termination.interrupts.take() && !matches!(judged.ending, Ending::Complete) {
+            termination.request();
+        }
         let is_skipped = sitting.is_suite_stopped && !page.is_suite_tear_down();
         let mut status = Status::of(&document, &judged, is_skipped);
         let mut output = client.take_output();

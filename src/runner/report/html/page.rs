@@ -27,6 +27,8 @@ const MAX_OPEN_PAGES: usize = 25;
 /// In the title of the section that holds one library, or several.
 const LIBRARY_TITLES: [&str; 2] = ["ScenarioLibrary<", ">Scenario Libraries<"];
 
+const BLOCK_ENDS: [&str; 2] = ["</table>", "</details>"];
+
 pub fn write(results: &Results, out: &mut impl Write) -> io::Result<()> {
     let secrets = &results.secrets;
     let (class, verdict) = match (results.interruption, results.exit_code()) {
@@ -146,6 +148,10 @@ fn content(page: &PageResult, prose: &mut Prose) -> String {
     let (mut current, mut outer) = (Section::default(), Vec::<Section>::new());
     for piece in prose.pieces(&whole) {
         match piece {
+            // A block has its own margins.
+            Piece::Html(html)
+                if html == "<br>"
+                    && BLOCK_ENDS.iter().any(|end| current.html.trim_end().ends_with(end)) => {}
             Piece::Html(html) => {
                 current.html += &html;
                 current.is_library |= html == "</summary>"
