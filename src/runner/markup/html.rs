@@ -22,6 +22,7 @@ pub enum Note {
     /// A table of wiki text begins, and its cells are at these offsets from here.
     Table {
         origin: Origin,
+        length: usize,
         cells: Vec<(usize, Range<usize>)>,
     },
     /// Literal HTML begins, which may hold tables.

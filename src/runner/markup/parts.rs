@@ -56,8 +56,14 @@ pub fn cut(html: &Html, start: &Span) -> Cut {
             Some(Note::Included { parts, by }) => {
                 cut.include(parts, by.as_ref(), found.is_tear_down)
             }
-            Some(Note::Table { cells, .. }) => cut.add_table(found, table_origin, cells),
-            _ => cut.add_table(found, table_origin, &[]),
+            Some(Note::Table { cells, length, .. }) => {
+                cut.has_odd_table |= found.range.len() + "\n".len() != *length;
+                cut.add_table(found, table_origin, cells);
+            }
+            _ => {
+                cut.has_odd_table = true;
+                cut.add_table(found, table_origin, &[]);
+            }
         }
     }
     if scan.too_deep.is_some() {
@@ -93,17 +99,12 @@ impl Cut {
             self.facts.push(Fact::Failure(Problem::new(message, origin.span.clone())));
         }
         let (mut places, mut latest) = (cells.iter().peekable(), origin.span.range.clone());
-        let mut cells_as_written = 0;
         let rows = rows_of(found.rows, |offset| {
-            while let Some((start, range)) = places.next_if(|it| found.range.start + it.0 <= offset)
-            {
-                cells_as_written += usize::from(found.range.start + start == offset);
+            while let Some((_, range)) = places.next_if(|it| found.range.start + it.0 <= offset) {
                 latest = range.clone();
             }
             latest.clone()
         });
-        let count: usize = rows.iter().map(|row| row.cells.len()).sum();
-        self.has_odd_table |= cells_as_written != count || count != cells.len();
         let table = Arc::new(Table { source: Arc::clone(&origin.span.source), rows });
         let trail = origin.trail.as_slice().into();
         self.parts.push(Part::Table(PlacedTable {

@@ -26,10 +26,12 @@ struct Listing<'o> {
 }
 
 pub fn contents(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
-    parser.read(scope.inner().ended_by(&[Newline]))?;
-    let mut options: Vec<_> =
-        parser.text(token.end..parser.cursor.offset()).split_whitespace().collect();
-    require(options.iter().all(|option| option.starts_with('-')))?;
+    let count = parser.read(scope.inner().ended_by(&[Newline]))?.count;
+    let line = parser.text(token.end..parser.cursor.offset());
+    let mut options: Vec<_> = line.split_whitespace().collect();
+    // Each option must be a single token, as each run of blanks is.
+    let runs = line.as_bytes().chunk_by(|one, other| one.is_ascii_whitespace() == other.is_ascii_whitespace());
+    require(options.iter().all(|option| option.starts_with('-')) && runs.count() == count)?;
     // Outside a table it is only a way to browse.
     if !parser.must_be_exact() {
         return Ok(());

@@ -64,7 +64,7 @@ impl Draft {
             cells.push((offset - start, cell.range.clone()))
         });
         let origin = Origin { span: parser.span(token.range()), trail: Vec::new() };
-        html.notes.push((start, Note::Table { origin, cells }));
+        html.notes.push((start, Note::Table { origin, length: html.text.len() - start, cells }));
         html.notes.extend(take(&mut self.notes.notes).into_iter().map(|(_, note)| (start, note)));
     }
 }

@@ -1,5 +1,7 @@
 //! Defining and using variables, and `!path`.
 
+use std::mem::replace;
+
 use crate::runner::markup::html::{Fact, Html, Note, SHIELD};
 use crate::runner::markup::parser::{Input, Miss, Parser, Scope, Tried, require};
 use crate::runner::markup::text::is_word;
@@ -87,7 +89,10 @@ pub fn path(parser: &mut Parser, scope: &Scope, _: Token, html: &mut Html) -> Tr
     parser.expect(scope, Blank)?;
     let kinds =
         Kinds::of(&[Formula, Literal, Variable, Newline]).with(scope.ends).with(scope.closers);
-    let inside = parser.read(scope.inner().seeking(kinds).ended_by(&[Newline]))?.html;
+    let was_exact = replace(&mut parser.mode.is_exact, true);
+    let inside = parser.read(scope.inner().seeking(kinds).ended_by(&[Newline]));
+    parser.mode.is_exact = was_exact;
+    let inside = inside?.html;
     html.fact(Fact::ClassPath(inside.text.replace(SHIELD, "")));
     html.wrap("<span class=\"meta\">classpath: ", inside, "</span>");
     Ok(())

@@ -66,18 +66,27 @@ fn comment_length(text: &str) -> Option<usize> {
     None
 }
 
-/// Of `?xml …?>` or `% … %>`. Any `>` outside quotes ends one.
+/// Of `?xml …?>` or `% … %>`. One that ends with a bare `>` goes on as a script would, up to a `<`
+/// outside quotes and comments.
 fn instruction_length(text: &str) -> Option<usize> {
-    let mut quote = None;
-    for (offset, byte) in text.bytes().enumerate() {
-        match (quote, byte) {
-            (None, b'>') => return Some(offset + 1),
-            (None, b'"' | b'\'') => quote = Some(byte),
-            (Some(open), _) if open == byte => quote = None,
-            _ => {}
-        }
+    let (mut rest, mut stops) = (&text[1..], ['>', '"', '\'', '>']);
+    loop {
+        let (before, found) = rest.split_at(rest.find(stops)?);
+        rest = &found[1..];
+        let closer = match &found[..1] {
+            ">" if before.ends_with(&text[..1]) => return Some(text.len() - rest.len()),
+            "<" => return Some(text.len() - found.len()),
+            ">" => {
+                stops = ['<', '"', '\'', '/'];
+                ""
+            }
+            "/" if rest.starts_with('/') => "\n",
+            "/" if rest.starts_with('*') => "*/",
+            "/" => "",
+            quote => quote,
+        };
+        rest = rest.split_once(closer)?.1;
     }
-    None
 }
 
 fn read_tag(html: &str, start: usize) -> Tag<'_> {
