@@ -45,6 +45,7 @@ pub struct Context {
     pub depth: usize,
     /// The variables and included pages that are being read, outermost first.
     pub expanding: Vec<String>,
+    definitions: usize,
     steps_left: usize,
     paid_for: HashSet<Page>,
 }
@@ -60,6 +61,7 @@ impl Context {
             headings: 0,
             depth: 0,
             expanding: Vec::new(),
+            definitions: 0,
             steps_left: STEPS,
             paid_for: HashSet::default(),
         };
@@ -104,12 +106,18 @@ impl Context {
         overrides.get(name).or(on_pages).or_else(|| settings.get(name)).cloned()
     }
 
+    /// It differs once a variable has been defined or a heading numbered.
+    pub fn changes(&self) -> usize {
+        self.definitions + self.headings
+    }
+
     pub fn is_true(&mut self, name: &str) -> bool {
         self.variable(name).is_some_and(|value| &*value.text == "true")
     }
 
     pub fn define(&mut self, name: Arc<str>, value: Value) {
         self.journal.push(Event::Defined(Arc::clone(&name), value.clone()));
+        self.definitions += 1;
         self.defined.insert(name, value);
     }
 

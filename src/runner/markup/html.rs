@@ -32,6 +32,8 @@ pub enum Note {
         parts: Arc<[Part]>,
         by: Option<Span>,
     },
+    /// Literal HTML that may change how the HTML after it is read.
+    Unbalanced,
     /// It matters only in a table.
     Inexact(Problem),
     Fact(Fact),
@@ -98,10 +100,9 @@ impl Html {
 
     /// Takes the text of `other` to be worked on, and keeps what it noted.
     pub fn absorb(&mut self, other: Html) -> String {
-        let kept = other
-            .notes
-            .into_iter()
-            .filter(|(_, note)| matches!(note, Note::Inexact(_) | Note::Fact(_)));
+        let kept = other.notes.into_iter().filter(|(_, note)| {
+            matches!(note, Note::Unbalanced | Note::Inexact(_) | Note::Fact(_))
+        });
         self.notes.extend(kept.map(|(_, note)| (self.text.len(), note)));
         other.text
     }

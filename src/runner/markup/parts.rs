@@ -21,7 +21,7 @@ pub struct Cut {
 /// `start` is the place of anything that has no better one.
 pub fn cut(html: &Html, start: &Span) -> Cut {
     let scan = scan(&html.text);
-    let mut cut = Cut { is_unbalanced: scan.is_unbalanced, ..Cut::default() };
+    let mut cut = Cut { is_unbalanced: scan.is_unbalanced || scan.is_cut_short, ..Cut::default() };
     let mut origin = &Origin { span: start.clone(), trail: Vec::new() };
     let mut notes = html.notes.iter().peekable();
     let mut prose_start = 0;
@@ -42,6 +42,7 @@ pub fn cut(html: &Html, start: &Span) -> Cut {
                 Note::Inexact(problem) if *offset >= start => {
                     cut.facts.push(Fact::Refusal(problem.clone()))
                 }
+                Note::Unbalanced => cut.has_odd_table = true,
                 Note::Included { .. } if *offset != start => cut.has_odd_table = true,
                 Note::Table { origin: latest, .. } | Note::Literal(latest) => origin = latest,
                 _ => {}

@@ -30,7 +30,9 @@ pub fn contents(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Htm
     let line = parser.text(token.end..parser.cursor.offset());
     let mut options: Vec<_> = line.split_whitespace().collect();
     // Each option must be a single token, as each run of blanks is.
-    let runs = line.as_bytes().chunk_by(|one, other| one.is_ascii_whitespace() == other.is_ascii_whitespace());
+    let runs = line
+        .as_bytes()
+        .chunk_by(|one, other| one.is_ascii_whitespace() == other.is_ascii_whitespace());
     require(options.iter().all(|option| option.starts_with('-')) && runs.count() == count)?;
     // Outside a table it is only a way to browse.
     if !parser.must_be_exact() {

@@ -2,6 +2,7 @@
 
 use crate::runner::markup::html::{Html, Note, Origin, SHIELD};
 use crate::runner::markup::parser::{Miss, Parser, Rank, Scope, Tried, require};
+use crate::runner::markup::scan::scan;
 use crate::runner::markup::text::is_space;
 use crate::runner::markup::tokens::Kind::{self, *};
 use crate::runner::markup::tokens::{Kinds, Token};
@@ -16,6 +17,12 @@ pub fn literal(parser: &mut Parser, _: &Scope, token: Token, html: &mut Html) ->
     let text = parser.take_verbatim("-!", CloseLiteral)?.ok_or(Miss::NotThis)?;
     parser.spend(text.len())?;
     let shield = Some(SHIELD).filter(|_| parser.mode.is_in_cell);
+    if text.contains('<') {
+        let scan = scan(text);
+        if scan.is_cut_short || scan.is_unbalanced && shield.is_none() {
+            html.note(Note::Unbalanced);
+        }
+    }
     if shield.is_none() && text.contains('<') {
         html.note(Note::Literal(Origin { span: parser.span_from(token), trail: Vec::new() }));
     }

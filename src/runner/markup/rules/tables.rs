@@ -79,7 +79,7 @@ pub fn table(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
     let in_cell = scope.inner().seeking(kinds).closed_by(&[CloseCell, Newline]).ranked(Rank::Line);
     let key = |row_start| (row_start, kinds, in_cell.outer_closers[Rank::Line as usize]);
     let mut row_starts = vec![token.end];
-    let mut draft = Draft::default();
+    let (mut draft, changes) = (Draft::default(), parser.context.changes());
     let fault = match parser.broken_rows.get(&key(token.end)) {
         Some(fault) => fault.clone(),
         None => match read_rows(parser, in_cell, &mut draft, &mut row_starts) {
@@ -89,9 +89,12 @@ pub fn table(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
             }
             Err(Miss::NotThis) => {
                 let fault = unclosed_row(parser, &draft);
-                parser
-                    .broken_rows
-                    .extend(row_starts.into_iter().map(|start| (key(start), fault.clone())));
+                // FitNesse defines and counts again at each try, so only a try without those is spared.
+                if parser.context.changes() == changes {
+                    parser
+                        .broken_rows
+                        .extend(row_starts.into_iter().map(|start| (key(start), fault.clone())));
+                }
                 fault
             }
             Err(fatal) => return Err(fatal),

@@ -14,8 +14,10 @@ pub const MAX_HTML_DEPTH: usize = 500;
 #[derive(Default)]
 pub struct Scan {
     pub tables: Vec<FoundTable>,
-    /// Whether the HTML would change how what stands around it is read.
+    /// Whether it leaves an element open, or closes one that it did not open.
     pub is_unbalanced: bool,
+    /// Whether it leaves a tag, a comment or a script open.
+    pub is_cut_short: bool,
     /// Where it nests too deep. Nothing after that is scanned.
     pub too_deep: Option<usize>,
 }
@@ -67,7 +69,7 @@ pub fn scan(html: &str) -> Scan {
     let mut from = 0;
     while scanner.scan.too_deep.is_none() {
         let (tag, is_cut_short) = next_tag(html, from);
-        scanner.scan.is_unbalanced |= is_cut_short;
+        scanner.scan.is_cut_short |= is_cut_short;
         let Some(tag) = tag else { break };
         from = scanner.take_tag(&tag);
     }
@@ -106,8 +108,16 @@ impl<'h> Scanner<'h> {
                 None => self.scan.is_unbalanced = true,
             }
         }
+        for range in &tag.unquoted {
+            let value = &self.html[range.clone()];
+            let quoted = match value.contains('"') && !value.contains('\'') {
+                true => format!("'{value}'"),
+                false => format!("\"{}\"", value.replace('"', "&quot;")),
+            };
+            self.replace(range.clone(), &quoted);
+        }
         self.replace(end..end, tag.missing);
-        self.scan.is_unbalanced |= !tag.missing.is_empty();
+        self.scan.is_cut_short |= !tag.missing.is_empty();
         match element {
             _ if tag.is_end => {}
             Some(element) => self.start(tag, element),
@@ -179,7 +189,7 @@ impl<'h> Scanner<'h> {
         let end = end_of_code(self.html, tag.range.end);
         let closer = next_tag(self.html, end).0;
         if !closer.is_some_and(|closer| closer.name.eq_ignore_ascii_case(tag.name)) {
-            self.scan.is_unbalanced = true;
+            self.scan.is_cut_short = true;
             self.replace(end..end, &format!("</{}>", tag.name.to_ascii_lowercase()));
         }
         end

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::runner::markup::text::is_space;
+use crate::runner::markup::text::{is_space, is_word};
 
 pub struct Tag<'h> {
     pub range: Range<usize>,
@@ -14,6 +14,8 @@ pub struct Tag<'h> {
     pub is_empty: bool,
     /// What a tag that breaks off lacks, and gets.
     pub missing: &'static str,
+    /// The values that lack the quotes which they need.
+    pub unquoted: Vec<Range<usize>>,
 }
 
 /// The first tag at or after `from`, and whether a comment or the like was left open before it.
@@ -92,6 +94,7 @@ fn instruction_length(text: &str) -> Option<usize> {
 fn read_tag(html: &str, start: usize) -> Tag<'_> {
     let mut rest = &html[start + 1..];
     let (mut first, mut last, mut class, mut missing) = ("", "", "", ">");
+    let mut unquoted = Vec::new();
     loop {
         let after_spaces = rest.trim_start_matches(is_space);
         if after_spaces.is_empty() || after_spaces.starts_with(['<', '>']) {
@@ -114,7 +117,13 @@ fn read_tag(html: &str, start: usize) -> Tag<'_> {
                 missing = if quote == '"' { "\">" } else { "'>" };
                 (&value[1..], "")
             }),
-            _ => value.split_at(value.find(|it| is_space(it) || it == '>').unwrap_or(value.len())),
+            _ => {
+                let length = value.find(|it| is_space(it) || it == '>').unwrap_or(value.len());
+                let start = html.len() - value.len();
+                unquoted
+                    .extend((!is_word(&value[..length], "-._:")).then_some(start..start + length));
+                value.split_at(length)
+            }
         };
         if class.is_empty() && last.eq_ignore_ascii_case("class") {
             class = value;
@@ -131,5 +140,6 @@ fn read_tag(html: &str, start: usize) -> Tag<'_> {
         is_end: first.starts_with('/'),
         is_empty: last.ends_with('/'),
         missing,
+        unquoted,
     }
 }
