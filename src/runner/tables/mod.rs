@@ -15,6 +15,8 @@ mod regex;
 mod roles;
 mod server;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 pub use grid::{ShownCell, ShownRow};
 pub use judge::Judge;

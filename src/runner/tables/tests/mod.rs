@@ -1,0 +1,5 @@
+mod cases;
+mod limits;
+mod patterns;
+mod properties;
+mod support;
