@@ -50,7 +50,7 @@ impl Pattern {
 
     pub fn match_whole<'s>(&self, subject: &'s str) -> Result<Option<Groups<'s>>, Halt> {
         let found = self.regex(true, subject)?.captures(subject).map_err(|_| self.too_slow())?;
-        Ok(found.as_ref().map(groups))
+        found.map(|found| self.groups(&found)).transpose()
     }
 
     /// Puts what `with` gives in place of the first `limit` matches.
@@ -67,7 +67,7 @@ impl Pattern {
             let Some((whole, found)) = found.and_then(|found| Some((found.get(0)?, found))) else {
                 break;
             };
-            out.extend([&subject[copied..whole.start()], &with(&groups(&found))?]);
+            out.extend([&subject[copied..whole.start()], &with(&self.groups(&found)?)?]);
             (copied, from) = (whole.end(), whole.end());
             if whole.start() == whole.end() {
                 let Some(next) = subject[from..].chars().next() else { break };
@@ -102,6 +102,13 @@ impl Pattern {
         regex.as_deref().ok_or_else(|| self.refusal("a form that only Java has"))
     }
 
+    fn groups<'s>(&self, found: &Captures<'s, str>) -> Result<Groups<'s>, Halt> {
+        if self.translation.as_ref().is_ok_and(|translation| translation.repeats_optional_group) {
+            return Err(self.refusal("a repeated group that may be empty"));
+        }
+        Ok((0..found.len()).map(|group| found.get(group).map(|text| text.as_str())).collect())
+    }
+
     fn too_slow(&self) -> Halt {
         self.refusal("over a million steps back")
     }
@@ -109,10 +116,6 @@ impl Pattern {
     fn refusal(&self, what: &str) -> Halt {
         Halt::needs_java(format!("the regular expression /{}/, with {what},", self.source))
     }
-}
-
-fn groups<'s>(found: &Captures<'s, str>) -> Groups<'s> {
-    (0..found.len()).map(|group| found.get(group).map(|text| text.as_str())).collect()
 }
 
 /// Keeps the patterns that were used of late.

@@ -16,6 +16,8 @@ pub struct Translation {
     /// Those of the groups, in order.
     pub names: Vec<Option<String>>,
     pub has_word_boundary: bool,
+    /// Java lets such a group match nothing one last time, so what it holds may differ.
+    pub repeats_optional_group: bool,
 }
 
 /// `$` is much quicker to match in a subject that is known to have no line end at its end.
@@ -45,7 +47,7 @@ impl Translator<'_> {
     /// Reads up to a `)` or the end.
     fn alternatives(&mut self) -> Result<(), Flaw> {
         while !self.reader.rest.is_empty() && !self.reader.rest.starts_with(')') {
-            let start = self.out.text.len();
+            let (start, groups) = (self.out.text.len(), self.out.names.len());
             if self.reader.eat("|") {
                 self.out.text.push('|');
             } else {
@@ -53,6 +55,11 @@ impl Translator<'_> {
                 if !self.reader.rest.starts_with('{') {
                     self.atom()?;
                 }
+                self.out.repeats_optional_group |= self.out.names.len() > groups
+                    && self.reader.rest.starts_with(['*', '+', '{'])
+                    && ["*", "?", "|", "{0"]
+                        .iter()
+                        .any(|sign| self.out.text[start..].contains(sign));
                 self.repetition(start)?;
             }
         }
