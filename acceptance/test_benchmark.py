@@ -4,11 +4,13 @@ import sys
 import pytest
 
 from acceptance.benchmark import __main__ as benchmark
+from acceptance.benchmark import runner
 from acceptance.benchmark.report import Target
 from acceptance.benchmark.script import Failure
 from acceptance.benchmark.servers import FIXTURES, OURS, PEERS, Server, server
 from acceptance.benchmark.trial import session, time_script
 from acceptance.benchmark.workloads import WORKLOADS, Case
+from acceptance.example import EXAMPLES
 from acceptance.fitnesse import BINARY
 
 pytestmark = pytest.mark.timeout(300)
@@ -27,6 +29,17 @@ def test_every_server_is_timed(capsys):
     plain = dict(zip(rows["Case"], rows["small ×1, plain"]))
     assert all(plain[name][0].isdigit() for name in OURS + PEERS), plain
     assert rows["Against slimjs"][1].endswith(" 4")
+    assert status == 0
+
+
+@pytest.mark.slow
+def test_the_runner_is_timed_against_fitnesse(capsys, monkeypatch):
+    monkeypatch.setattr(runner, "PAGES", 2)
+    monkeypatch.setattr(runner, "WARM_UP_SECONDS", 0)
+    status, rows = report(capsys, "--sections", "runner", "--wikis", str(EXAMPLES))
+    for suite in ("2 pages, 200 scenarios", "One page, 200 scenarios", f"{EXAMPLES}: TeaShop"):
+        assert all(float(cell.rstrip("x").replace(",", "")) > 0 for cell in rows[suite]), rows
+    assert rows["Runner: 16 pages that wait 0.5 s"][2].endswith(" s: -j 8")
     assert status == 0
 
 

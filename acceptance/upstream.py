@@ -66,7 +66,7 @@ TARGET_PAGES = [page for page in _read_pages() if page.kind != "java-only"]
 JAVA_ONLY_PAGES = [page for page in _read_pages() if page.kind == "java-only"]
 
 
-def _pattern(server: str) -> str:
+def pattern(server: str) -> str:
     if server == "java":
         return command_pattern(*java_server_command(options=QUICK_START))
     if server == "nonsense":
@@ -79,14 +79,14 @@ def run(pages: Sequence[UpstreamPage], server: str, transport: str) -> dict[str,
     direct = [page.name for page in pages if not page.nested]
     nested = [page.name for page in pages if page.nested]
     # An inner FitNesse inherits the environment; the URL reaches only the outer one.
-    environment = {"COMMAND_PATTERN": _pattern(server), **port_variables(transport)}
+    environment = {"COMMAND_PATTERN": pattern(server), **port_variables(transport)}
     with tempfile.TemporaryDirectory() as folder, _inner_port_lock():
         wiki = unpack(Path(folder))
         write_suite(wiki, "DirectSuite", direct)
         write_suite(wiki, "NestedSuite", nested)
         results = {
             **wiki.run("DirectSuite", transport=transport, environment=environment).pages,
-            **wiki.run("NestedSuite", _pattern("java"), environment=environment).pages,
+            **wiki.run("NestedSuite", pattern("java"), environment=environment).pages,
         }
     return {
         name: results[f"{SUITE}.{name}"] for name in direct + nested if f"{SUITE}.{name}" in results

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from acceptance import upstream
-from acceptance.benchmark import footprint, real_suite
+from acceptance.benchmark import footprint, real_suite, runner
 from acceptance.benchmark.comparison import Comparison, Effort, print_comparisons
 from acceptance.benchmark.report import print_table
 from acceptance.benchmark.script import Failure
@@ -35,7 +35,7 @@ from acceptance.benchmark.targets import speed_verdicts
 from acceptance.benchmark.workloads import VARIANTS, WORKLOADS, Case
 from acceptance.fitnesse import TRANSPORTS
 
-SECTIONS = ("workloads", "traffic", "launch", "memory", "suite")
+SECTIONS = ("workloads", "traffic", "launch", "memory", "suite", "runner")
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -46,7 +46,8 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("--sections", nargs="+", choices=SECTIONS, help="default: all, or as --workloads implies")
+    add("--sections", nargs="+", choices=SECTIONS, help="default: all, or as other flags imply")
+    add("--wikis", nargs="+", type=Path, metavar="FOLDER", help="time the runner on these too")
     add("--workloads", nargs="+", choices=WORKLOADS, metavar="NAME", help="listed below")
     add("--servers", nargs="+", choices=OURS + PEERS, default=OURS + PEERS)
     add("--transports", nargs="+", choices=TRANSPORTS, default=TRANSPORTS, help="for slim-bridge")
@@ -65,7 +66,8 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if min(options.repeats, options.limit, *options.sizes or []) <= 0:
         parser.error("--repeats, --limit and --sizes must be positive")
-    options.sections = options.sections or (["workloads"] if options.workloads else SECTIONS)
+    implied = ["workloads"] if options.workloads else [] if options.wikis else SECTIONS
+    options.sections = options.sections or implied
     if options.full:
         options.variants, options.sizes = options.variants or VARIANTS, options.sizes or [1, 10]
     return options
@@ -124,6 +126,10 @@ def _run(options: argparse.Namespace) -> bool:
         servers = _servers(options, [*NATIVE, "java"], upstream.FIXTURES)
         on_pipes = [each for each in servers if each.transport == "pipe"]
         real_suite.print_whole_suite(on_pipes, min(effort.repeats, 3))
+    if "runner" in options.sections:
+        verdicts += runner.runner_verdicts(options.binary, effort.repeats)
+    if options.wikis:
+        runner.print_strangers(options.binary, effort.repeats, options.wikis)
     print_table("Targets", ["Target", "Goal", "Verdict", "Worst"], verdicts)
     return not any(
         each.name in OURS and not result.was_too_slow(each)
