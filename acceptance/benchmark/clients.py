@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import http.client
 import json
 import re
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlencode
@@ -65,9 +64,11 @@ class Job:
 
         def seconds() -> float:
             start = time.perf_counter()
-            with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
-                connection.request("GET", f"/{self._request()}&nohistory")
-                report = connection.getresponse().read().decode(errors="replace")
+            # A report in text comes with no status line, so an HTTP library would reject it.
+            browser = Client.connect(port)
+            browser.write(f"GET /{self._request()}&nohistory HTTP/1.1\r\n\r\n".encode())
+            report = browser.reader.read().decode(errors="replace")
+            browser.disconnect()
             if not _PAGE_LINE.search(report):
                 raise SystemExit(f"FitNesse ran no page of {self.target}:\n{report}")
             return time.perf_counter() - start
