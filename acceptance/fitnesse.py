@@ -32,7 +32,7 @@ TRANSPORTS = ("pipe", "tcp")
 
 # These runs are short, so the optimising compiler and a parallel collector only cost time.
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-_JAVA = ["java", *QUICK_START, "-Dfile.encoding=UTF-8"]
+JAVA = ["java", *QUICK_START, "-Dfile.encoding=UTF-8"]
 
 
 def tool(name: str, make: Callable[[Path], object]) -> Path:
@@ -169,7 +169,7 @@ class Wiki:
     def unpack(cls, folder: Path) -> Wiki:
         """The wiki that ships in the jar: FitNesse's manual and its acceptance tests."""
         wiki = cls(folder)
-        subprocess.run([*_JAVA, "-jar", jar(), "-i"], cwd=folder, check=True, capture_output=True)
+        subprocess.run([*JAVA, "-jar", jar(), "-i"], cwd=folder, check=True, capture_output=True)
         return wiki
 
     def path(self, name: str) -> Path:
@@ -220,7 +220,7 @@ class Wiki:
 
     def command(self, *flags: str) -> list[str]:
         """Starts FitNesse on this wiki, without unpacking its manual, on loopback only."""
-        return [*_JAVA, "-jar", str(jar(self.version)), "-d", str(self.folder), "-o", "-lh", *flags]
+        return [*JAVA, "-jar", str(jar(self.version)), "-d", str(self.folder), "-o", "-lh", *flags]
 
     def _request(
         self,

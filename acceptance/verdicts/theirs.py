@@ -10,12 +10,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
-from acceptance.fitnesse import QUICK_START, jar, java_classes
+from acceptance.fitnesse import JAVA, jar, java_classes
 from acceptance.verdicts.answers import frame_key, wanted
 from acceptance.verdicts.case import NEUTRAL, Case
 from acceptance.verdicts.verdict import Verdict, events, read_log
 
 _REST = "RestOfRun"
+# Some pages make FitNesse loop until its memory is full.
+_SMALL_HEAP = "-Xmx300m"
 
 
 def record(
@@ -106,7 +108,7 @@ def _started(case: Case, variables: Mapping[str, str]) -> Iterator[_FitNesse]:
     class_path = f"{java_classes(Path(__file__).parent / 'java')}{os.pathsep}{jar()}"
     with (case.folder / "console.txt").open("w") as console:
         with subprocess.Popen(
-            ["java", *QUICK_START, "-Dfile.encoding=UTF-8", "-cp", class_path, "Witness"],
+            [*JAVA, _SMALL_HEAP, "-cp", class_path, "Witness"],
             cwd=case.wiki.folder,
             env=case.environment(case.folder / "live.jsonl"),
             stdin=subprocess.PIPE,

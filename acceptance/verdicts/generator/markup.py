@@ -83,7 +83,7 @@ RULES = {
         "'''¦''¦--¦!-¦-!¦!<¦>!¦{{{¦}}}¦${¦${=¦=}¦}¦{¦!{¦:¦,¦[[¦]¦][¦]]¦[¦(¦)¦!(¦)!¦!style_a(¦"
         "!img¦!c¦!1¦!see¦!define¦!include¦!today¦!anchor¦!note¦.#¦http://¦-t¦+1¦-¦!¦&¦\"¦'¦\\¦ ¦ ¦"
         "«word»¦«word»¦«wiki word»¦«number»",
-        "|¦\n¦\n|¦|\n¦!|¦!*¦*!¦![¦]!¦#¦\t",
+        "|¦\n¦\n|¦|\n¦!|¦!*¦*!¦]!¦#¦\t",
     ),
     "broken": Rule("«token»¦«token»«word»¦«word»«token»¦«token»«inline»¦«inline»«token»"),
     "soup": Rule(

@@ -13,7 +13,8 @@ class Pages:
 
     def text(self, tables: int, includes: bool = False) -> str:
         dice = self._dice
-        blocks = []
+        # Only at the top: after any unclosed markup, FitNesse reads such a table for ever.
+        blocks = [self._as_plain_text(self._tables.any())] if dice.odd(0.7) else []
         for _ in range(tables):
             if dice.chance(0.5):
                 blocks.append(dice.text("«prose»\n"))
@@ -27,12 +28,13 @@ class Pages:
         levels = [level for level in range(4) if self._dice.chance(0.8)]
         return "\n".join(self._written(self._tables.scenario(level)) for level in levels)
 
+    def _as_plain_text(self, rows: Rows) -> str:
+        separator = self._dice.choice([":", ",", ";", " "])
+        opening = "![" + separator.strip() + self._dice.choice(["\n", " "])
+        return opening + "".join(separator.join(row) + "\n" for row in rows) + "]!\n"
+
     def _written(self, rows: Rows) -> str:
         dice = self._dice
-        if dice.odd(0.3):
-            separator = dice.choice([":", ",", ";", " "])
-            opening = "![" + separator.strip() + dice.choice(["\n", " "])
-            return opening + "".join(separator.join(row) + "\n" for row in rows) + "]!\n"
         pad = dice.choice(["{}", "{}", "{} ", " {}\t" if dice.odd() else " {} "]).format
         lines = ["|" + "|".join(map(pad, row)) + "|" for row in rows]
         if dice.odd(0.3):

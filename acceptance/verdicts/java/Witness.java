@@ -34,7 +34,7 @@ public class Witness implements Formatter {
     for (String line; (line = input.readLine()) != null; done.println()) {
       try {
         new FitNesseMain().launchFitNesse(new Arguments(line.split("\t")));
-      } catch (Exception | StackOverflowError failure) {
+      } catch (Exception | VirtualMachineError failure) {
         log("failure", failure.toString());
       }
     }
