@@ -2,7 +2,7 @@
 
 In order of rank, the answer to an instruction is:
 
-- the one in SPELLED, if its class, its method or its last argument is such a word;
+- the one in SPELLED, if its class or method is such a word, or if it would echo one;
 - for a method named `echo...`, the frame's latest argument, so `|check|echo|5|5|` passes;
 - for `query` and `doTable`, one made from the table itself, with some flaws;
 - mostly, what a first run of FitNesse showed that the cell expects;
@@ -108,8 +108,8 @@ class Answerer:
             self._table = arguments[0]
         elif arguments:
             self._latest = self._with_symbols(arguments[-1])
-        if method.lower() in SPELLED:
-            return SPELLED[method.lower()]
+        if (word := method.lower().removeprefix("set")) in SPELLED:
+            return SPELLED[word]
         if method.startswith("echo") or method in ("get", "cloneSymbol"):
             return SPELLED.get(str(self._latest), self._latest)
         if method in ("query", "doTable"):

@@ -56,6 +56,7 @@ class _FitNesse:
             suite.unlink()
         runs: list[str] = []
         waiting = list(targets)
+        planned: dict[str, set[str]] = {}
         while waiting:
             target = waiting.pop(0)
             verdict = self._run(target)
@@ -64,8 +65,11 @@ class _FitNesse:
                 waiting += self._case.children(target)
                 continue
             runs.append(target)
-            if verdict.failure and verdict.pages and (left := self._left(target, verdict)):
+            if not (verdict.failure and verdict.pages):
+                continue
+            if left := _left(planned.get(target) or self._pages(target), verdict):
                 waiting.append(f"{_REST}{len(runs)}")
+                planned[waiting[-1]] = set(left)
                 links = "".join(f"!see [[page][.{name}]]\n" for name in left)
                 self._case.wiki.write(waiting[-1], links, "Suite")
         return runs
@@ -80,13 +84,9 @@ class _FitNesse:
             rerun_page.unlink()
         return read_log(log)
 
-    def _left(self, target: str, verdict: Verdict) -> list[str]:
-        """The test pages that a run did not reach."""
+    def _pages(self, target: str) -> set[str]:
         rows = self._request(f"{target}?responder=partition&format=tsv").splitlines()[1:]
-        unreached = {row.split("\t")[0] for row in rows} - {page.name for page in verdict.pages}
-        left = sorted(name for name in unreached if not _surrounds(name))
-        # A SuiteSetUp that aborts would otherwise be tried for ever.
-        return left[1:] if all(_surrounds(page.name) for page in verdict.pages) else left
+        return {row.split("\t")[0] for row in rows}
 
     def _request(self, request: str) -> str:
         output = self._case.folder / "output.txt"
@@ -97,6 +97,14 @@ class _FitNesse:
             console = (self._case.folder / "console.txt").read_text(errors="replace")
             raise RuntimeError(f"FitNesse ended during {request}:\n{console[-3000:]}")
         return output.read_text(encoding="utf-8", errors="replace")
+
+
+def _left(planned: set[str], verdict: Verdict) -> list[str]:
+    """The test pages that a run did not reach."""
+    unreached = planned - {page.name for page in verdict.pages}
+    left = sorted(name for name in unreached if not _surrounds(name))
+    # A SuiteSetUp that aborts would otherwise be tried for ever.
+    return left[1:] if all(_surrounds(page.name) for page in verdict.pages) else left
 
 
 def _surrounds(name: str) -> bool:

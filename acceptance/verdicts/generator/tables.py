@@ -55,7 +55,7 @@ RULES = {
     "query type": Rule(
         "query:¦ordered query:¦subset query:", "Query: ¦Ordered Query :¦subset  query:"
     ),
-    "input": Rule("in¦size¦cup size", "#note¦«value»¦in¦Set¦a.b¦«word»¦"),
+    "input": Rule("in¦size¦cup size", "#note¦«value»¦«spelled»¦in¦Set¦a.b¦«word»¦"),
     "output": Rule("echo?¦echo it?", "echo!¦echo ?¦?¦#echo?¦brew?¦«spelled»?¦«value»?¦echo??"),
     "field": Rule("id¦name¦size¦cup size", "#note¦«word»¦«value»¦id¦", "«spelled»"),
     "parameter": Rule(
@@ -220,7 +220,7 @@ class Tables:
         row = dice.choice(rows)
         if dice.odd(0.2):
             row.append(dice.text("«value»"))
-        elif dice.odd(0.1) and len(row) > 1:
+        elif dice.odd(0.05) and len(row) > 1:
             row.pop()
         elif dice.odd(0.1):
             del rows[dice.randint(1, 2) :]

@@ -93,6 +93,8 @@ class _Tree:
 
     def _properties(self) -> dict[str, str]:
         chances = {("Prune", ""): 0.02, ("Suites", "slow, tea"): 0.1, ("Help", "a: b"): 0.1}
+        chances |= {("Test", "no"): 0.02, ("Static", ""): 0.02, ("Suite", "true"): 0.02}
+        chances |= {("Prune", "false"): 0.02, ("Edit", "no"): 0.05}
         return dict(pair for pair, chance in chances.items() if self._dice.chance(chance))
 
     def _write(
@@ -101,12 +103,15 @@ class _Tree:
         path = self._root.joinpath(*name.split("."))
         if self._dice.chance(0.25) if old is None else old:
             files = {path / "content.txt": text, path / "properties.xml": _xml(properties)}
+            if not properties and self._dice.chance(0.3):
+                del files[path / "properties.xml"]
         else:
             files = {path.with_suffix(".wiki"): _front_matter(properties) + text}
         line_end = "\r\n" if self._dice.chance(0.05) else "\n"
+        encoding = "latin-1" if self._dice.chance(0.02) else "utf-8"
         for file, content in files.items():
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content.replace("\n", line_end).encode())
+            file.write_bytes(content.replace("\n", line_end).encode(encoding, "replace"))
 
 
 def _xml(properties: Mapping[str, str]) -> str:
