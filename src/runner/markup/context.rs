@@ -14,6 +14,9 @@ const STEPS_PER_BYTE: usize = 16;
 /// Of markup, includes and variables together.
 pub const MAX_DEPTH: usize = 100;
 
+/// A variable that no page can name, so that a fragment depends on it as on any other.
+pub const COLOURS_ROWS: &str = "#colours";
+
 pub type Variables = HashMap<Arc<str>, Value>;
 
 /// The variables that a page starts with.
@@ -42,6 +45,8 @@ pub struct Context {
     pub journal: Vec<Event>,
     /// How many headings have been numbered.
     pub headings: usize,
+    /// What has been read, without closing marks, where FitNesse would colour a row by it.
+    pub spelling: String,
     pub depth: usize,
     /// The variables and included pages that are being read, outermost first.
     pub expanding: Vec<String>,
@@ -59,6 +64,7 @@ impl Context {
             defined: Variables::default(),
             journal: Vec::new(),
             headings: 0,
+            spelling: String::new(),
             depth: 0,
             expanding: Vec::new(),
             definitions: 0,
@@ -109,6 +115,10 @@ impl Context {
     /// It differs once a variable has been defined or a heading numbered.
     pub fn changes(&self) -> usize {
         self.definitions + self.headings
+    }
+
+    pub fn colours_rows(&mut self) -> bool {
+        self.is_true(COLOURS_ROWS)
     }
 
     pub fn is_true(&mut self, name: &str) -> bool {

@@ -137,6 +137,8 @@ pub struct Mode {
     pub is_in_variable: bool,
     /// Whether even prose must be as FitNesse writes it, since it may get into a table.
     pub is_exact: bool,
+    /// Whether what is read is added to the context's spelling.
+    pub spells: bool,
 }
 
 pub struct Parser<'p> {
@@ -177,6 +179,12 @@ impl<'p> Parser<'p> {
 
     pub fn must_be_exact(&self) -> bool {
         self.mode.is_in_cell || self.mode.is_exact
+    }
+
+    pub fn spell(&mut self, text: &str) {
+        if self.mode.spells {
+            self.context.spelling.push_str(text);
+        }
     }
 
     pub fn text(&self, range: Range<usize>) -> &'p str {
@@ -333,6 +341,10 @@ impl<'p> Parser<'p> {
                 {
                     return Ok(());
                 }
+                let spelt = parser.context.spelling.len();
+                if !matches!(token.kind, Kind::Literal | Kind::Style) {
+                    parser.spell(parser.text(token.range()));
+                }
                 match (parser.rule)(parser, &scope, token, &mut inside.html) {
                     Ok(()) => {
                         inside.first.get_or_insert((token, inside.html.text.len()));
@@ -340,6 +352,7 @@ impl<'p> Parser<'p> {
                         scope.sought.not_first = Kinds::NONE;
                     }
                     Err(Miss::NotThis) => {
+                        parser.context.spelling.truncate(spelt);
                         parser.cursor = before;
                         scope.sought.not_first =
                             scope.sought.not_first.with(Kinds::of(&[token.kind]));

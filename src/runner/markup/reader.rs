@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use super::context::{Context, Inherited, Variables};
+use super::context::{COLOURS_ROWS, Context, Inherited, Variables};
 use super::document::Document;
 use super::fragments::Fragments;
 use super::html::{Fact, Html, Note};
@@ -31,6 +31,9 @@ const IN_SETTING: Kinds = Kinds::of(&[
 
 /// A page with none of these has an empty outline, and need not be read for it.
 const IN_OUTLINE: [&str; 5] = ["!define", "!path", "!see", "!include", "${"];
+
+const SHARED_PAGES: [&str; 5] =
+    ["ScenarioLibrary", "SetUp", "TearDown", "SuiteSetUp", "SuiteTearDown"];
 
 pub struct Reader {
     overrides: Arc<Variables>,
@@ -96,14 +99,19 @@ impl Reader {
     pub fn document(&self, page: &Page, before: &str, after: &str) -> Result<Document, Problem> {
         let body = page.body();
         let text = [before, body.text(), after].concat();
+        let system = self.context(page, Some(page)).value_of("TEST_SYSTEM");
+        let colours_rows = page.properties().has("Test")
+            && system.is_some_and(|it| &*it.text == "slim")
+            || SHARED_PAGES.contains(&page.name());
         let read = |is_exact| {
+            let mut context = self.context(page, page.parent());
+            context.define(COLOURS_ROWS.into(), Value::from(&*colours_rows.to_string()));
             let input = Input {
                 text: &text,
                 written: before.len()..before.len() + body.range.len(),
                 span: body.clone(),
             };
-            let html =
-                self.read(input, &mut self.context(page, page.parent()), Kinds::WIKI, is_exact)?;
+            let html = self.read(input, &mut context, Kinds::WIKI, is_exact)?;
             Ok(cut(&html, &Span::new(&body.source, body.range.start..body.range.start)))
         };
         let (parts, mut facts) = match read(false)

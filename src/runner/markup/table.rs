@@ -58,7 +58,7 @@ impl Table {
         let mut table = Table { source: Arc::clone(&self.source), rows: rows.collect() };
         if has_new_tags {
             let (mut html, mut ranges) = (String::new(), Vec::new());
-            write_table(&table.rows, "", &mut html, |offset, cell| {
+            write_table(&table.rows, "", &[], &mut html, |offset, cell| {
                 ranges.push((offset, cell.range.clone()))
             });
             let found = scan(&html).tables.into_iter().next().filter(|found| !found.is_hollow)?;
@@ -86,14 +86,21 @@ pub fn rows_of(found: Vec<FoundRow>, mut range_of: impl FnMut(usize) -> Range<us
 pub fn write_table(
     rows: &[Row],
     attributes: &str,
+    row_colours: &[String],
     html: &mut String,
     mut on_cell: impl FnMut(usize, &Cell),
 ) {
     html.extend(["<table", attributes, if rows.is_empty() { " />\n" } else { ">\n" }]);
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    for Row { cells, is_hidden } in rows {
-        let class = if *is_hidden { " class=\"hidden\"" } else { "" };
-        html.extend(["\t<tr", class, if cells.is_empty() { " />\n" } else { ">\n" }]);
+    for (index, Row { cells, is_hidden }) in rows.iter().enumerate() {
+        html.push_str("\t<tr");
+        match (row_colours.get(index), is_hidden) {
+            (Some(colour), true) => html.extend([" class=\"", colour, " hidden\""]),
+            (Some(colour), false) => html.extend([" class=\"", colour, "\""]),
+            (None, true) => html.push_str(" class=\"hidden\""),
+            (None, false) => {}
+        }
+        html.push_str(if cells.is_empty() { " />\n" } else { ">\n" });
         for (column, cell) in cells.iter().enumerate() {
             html.push_str("\t\t");
             on_cell(html.len(), cell);

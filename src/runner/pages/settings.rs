@@ -35,7 +35,7 @@ impl Settings {
         let mut values = read_properties(&folder.join("plugins.properties"))?;
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let root_name = root.file_name().unwrap_or_default().to_string_lossy();
-        let port = values.get("Port").map_or("80".into(), |port| port.text.to_string());
+        let port = values.get("Port").map_or("9123".into(), |port| port.text.to_string());
         let from_environment =
             [("user.home", "HOME"), ("user.name", "USER"), ("java.class.path", "FITNESSE_JAR")];
         let built_in = [

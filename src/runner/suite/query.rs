@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use crate::runner::markup::{Reader, Table, unescape};
 use crate::runner::pages::{Page, Problem, Span};
+use crate::runner::tables::Pattern;
 
 /// None unless the page is such a suite.
 pub fn pages(page: &Page, reader: &Reader) -> Result<Option<Vec<Page>>, Problem> {
@@ -62,23 +63,19 @@ fn search(
 }
 
 struct Search {
-    pattern: fancy_regex::Regex,
+    pattern: Pattern,
     span: Span,
 }
 
 impl Search {
     fn new(text: &str, span: Span) -> Result<Search, Problem> {
-        let pattern = fancy_regex::Regex::new(&format!("(?s){text}"));
-        Ok(Search {
-            pattern: pattern
-                .map_err(|_| Problem::needs_java("this regular expression", span.clone()))?,
-            span,
-        })
+        match Pattern::new(&format!("(?s){text}")) {
+            Ok(pattern) => Ok(Search { pattern, span }),
+            Err(halt) => Err(Problem::new(halt.problem.message, span)),
+        }
     }
 
     fn is_in(&self, text: &str) -> Result<bool, Problem> {
-        self.pattern
-            .is_match(text)
-            .map_err(|_| Problem::needs_java("this regular expression", self.span.clone()))
+        self.pattern.is_found_in(text).map_err(|halt| Problem::new(halt.problem.message, self.span.clone()))
     }
 }

@@ -22,4 +22,5 @@ pub use grid::{ShownCell, ShownRow};
 pub use judge::Judge;
 pub use outcome::{Counts, Detail, Ending, Finding, JudgedPage, JudgedTable, Mark, ScenarioCall};
 pub use preview::{DefinedScenario, Origin, PlannedPage, PlannedTable};
+pub(super) use regex::Pattern;
 pub use server::Server;

@@ -7,6 +7,7 @@ mod include;
 mod links;
 mod number_format;
 mod prose;
+mod row_colours;
 mod tables;
 mod variables;
 

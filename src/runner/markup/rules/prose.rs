@@ -16,6 +16,7 @@ const IN_CODE: Kinds = Kinds::of(&[
 pub fn literal(parser: &mut Parser, _: &Scope, token: Token, html: &mut Html) -> Tried {
     let text = parser.take_verbatim("-!", CloseLiteral)?.ok_or(Miss::NotThis)?;
     parser.spend(text.len())?;
+    parser.spell(text);
     let shield = Some(SHIELD).filter(|_| parser.mode.is_in_cell);
     if text.contains('<') {
         let scan = scan(text);
@@ -137,9 +138,11 @@ pub fn style(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
         "{" => CloseBrace,
         _ => CloseParenthesis,
     };
+    let class = parser.text(token.start + "!style_".len()..token.end - 1);
+    parser.spell(class);
     let inside = parser.read(scope.inner().closed_by(&[closer]).not_empty())?;
     require(!parser.is_at_end())?;
-    html.push_all(["<span class=\"", parser.text(token.start + "!style_".len()..token.end - 1)]);
+    html.push_all(["<span class=\"", class]);
     html.wrap("\">", inside.html, "</span>");
     Ok(())
 }

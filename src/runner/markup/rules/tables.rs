@@ -1,7 +1,8 @@
 //! Tables in their several spellings, and what can put one in a cell.
 
-use std::mem::{replace, take};
+use std::mem::replace;
 
+use super::row_colours::row_colours;
 use crate::runner::markup::html::{Fact, Html, Note, Origin, SHIELD};
 use crate::runner::markup::parser::{Miss, Parser, Rank, Scope, Tried, require};
 use crate::runner::markup::table::{Cell, Row, write_table};
@@ -22,14 +23,21 @@ struct Draft {
     cells: Vec<Cell>,
     /// What the cells noted.
     notes: Html,
+    /// The spelling of each row's first cell, if rows are coloured.
+    first_cells: Option<Vec<String>>,
 }
 
 impl Draft {
     fn read_cell(&mut self, parser: &mut Parser, scope: Scope) -> Tried {
         let start = parser.cursor.offset();
-        let was_in_cell = replace(&mut parser.mode.is_in_cell, true);
+        let (outer, spelt) = (parser.mode, parser.context.spelling.len());
+        parser.mode.is_in_cell = true;
+        parser.mode.spells |= self.first_cells.is_some();
         let inside = parser.read(scope);
-        parser.mode.is_in_cell = was_in_cell;
+        parser.mode = outer;
+        if let Some(first_cells) = self.first_cells.as_mut().filter(|_| self.cells.is_empty()) {
+            first_cells.push(parser.context.spelling[spelt..].trim_matches(|it| it <= ' ').into());
+        }
         let mut html = self.notes.absorb(inside?.html.trimmed());
         if html.contains(SHIELD) {
             html = html.replace(SHIELD, "");
@@ -60,12 +68,13 @@ impl Draft {
             first.is_hidden = hides_first;
         }
         let (start, mut cells) = (html.text.len(), Vec::new());
-        write_table(&self.rows, attributes, &mut html.text, |offset, cell| {
+        let colours = row_colours(&self.first_cells.unwrap_or_default());
+        write_table(&self.rows, attributes, &colours, &mut html.text, |offset, cell| {
             cells.push((offset - start, cell.range.clone()))
         });
         let origin = Origin { span: parser.span(token.range()), trail: Vec::new() };
         html.notes.push((start, Note::Table { origin, length: html.text.len() - start, cells }));
-        html.notes.extend(take(&mut self.notes.notes).into_iter().map(|(_, note)| (start, note)));
+        html.notes.extend(self.notes.notes.into_iter().map(|(_, note)| (start, note)));
     }
 }
 
@@ -80,6 +89,7 @@ pub fn table(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
     let key = |row_start| (row_start, kinds, in_cell.outer_closers[Rank::Line as usize]);
     let mut row_starts = vec![token.end];
     let (mut draft, changes) = (Draft::default(), parser.context.changes());
+    draft.first_cells = (parser.must_be_exact() && parser.context.colours_rows()).then(Vec::new);
     let fault = match parser.broken_rows.get(&key(token.end)) {
         Some(fault) => fault.clone(),
         None => match read_rows(parser, in_cell, &mut draft, &mut row_starts) {
@@ -116,6 +126,10 @@ fn read_rows(
         let last = parser.last();
         if last.end == start {
             draft.cells.pop();
+            if let Some(first_cells) = draft.first_cells.as_mut().filter(|_| draft.cells.is_empty())
+            {
+                first_cells.pop();
+            }
             draft.end_row();
             return Ok(());
         }

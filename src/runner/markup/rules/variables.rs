@@ -67,7 +67,9 @@ pub fn variable(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Htm
             );
             html.fact(Fact::Doubt(Problem::new(message, span)));
         }
-        html.push_all(["<span class=\"meta\">undefined variable: ", name, "</span>"]);
+        let shown = format!("undefined variable: {name}");
+        parser.spell(&shown);
+        html.push_all(["<span class=\"meta\">", &shown, "</span>"]);
         return Ok(());
     };
     let input = match &value.span {
