@@ -99,10 +99,10 @@ def test_the_comparison_finds_each_kind_of_difference(case):
         "A": ("|check|echo|1|1|", "|check|echo|2|2|"),
         "B": ("|check|echo|3|3|", "|check|echo|3|3|"),
         "C": ("|check|echo|4|4|\n|check|echo|5|0|", "|check|echo|4|0|\n|check|echo|5|5|"),
-        "D": ("|check|echo|6|6|", "|check|echo|6|6|\n\n|import|\n|more|"),
+        "D": ("|check|echo|6|6|", "|check|echo|6|6|\n|check|echo|6|6|"),
         "E": ("|check|echo|7|7|", "|check|echo|7|7|"),
         "F": ("|start|", "|note|"),
-        "G": ("|check|echo|8|8|", "|check|echo|8|8|"),
+        "G": ("|note|", "|note|"),
     }
     case.wiki.write("Edited", "", "Suite")
     for name, (before, _) in edits.items():
@@ -110,10 +110,12 @@ def test_the_comparison_finds_each_kind_of_difference(case):
     assert agreement(case, ["Edited"], learn=False).tally["pages"] == len(edits)
     for name, (_, after) in edits.items():
         case.wiki.write(f"Edited.{name}", f"|script|\n{after}\n")
-    found = [(each.page, each.what) for each in Comparison().add_case(case).differences]
+    differences = Comparison().add_case(case).differences
+    found = [(each.page, each.what.partition(" (")[0]) for each in differences]
     assert sorted(found) == [
         ("Edited.A", "frame 1, instruction 1"),
-        ("Edited.C", "table 1, row 2, column 4 (1/1/0/0, 1/1/0/0)"),
-        ("Edited.D", "frame 2, instruction 1"),
-        ("Edited.G", "the page after Edited.F, in the run of Edited"),
+        ("Edited.C", "table 1, row 2, column 4"),
+        ("Edited.D", "frame 1, instruction 2"),
+        ("Edited.F", "the end of the page"),
+        ("Edited.F", "the page after Edited.F, in the run of Edited"),
     ]

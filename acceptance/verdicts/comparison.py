@@ -126,7 +126,10 @@ def _instruction_difference(page: PageVerdict, number: int, our_frame: Frame) ->
 
 
 def _result_differences(page: PageVerdict, our_page: PageVerdict) -> Iterator[Difference]:
-    if page.counts is None:
+    if page.counts is None or our_page.counts is None:
+        if page.counts != our_page.counts:
+            ends = (str(each.counts or "given up") for each in (page, our_page))
+            yield Difference(page.name, "the end of the page", *ends)
         return
     for place in sorted({*page.marks, *our_page.marks}, key=_numbers):
         marks = page.marks.get(place), our_page.marks.get(place)

@@ -13,6 +13,8 @@ from acceptance.fitnesse import BINARY, Counts
 from acceptance.verdicts.case import Case
 from acceptance.verdicts.verdict import Mark, PageVerdict, Verdict, read_log
 
+_GIVES_UP = "FitNesse gives up the whole run"
+
 
 def run(case: Case, target: str, variables: Mapping[str, str]) -> Verdict:
     defines = [f"-D{name}={value}" for name, value in variables.items()]
@@ -39,7 +41,8 @@ def run(case: Case, target: str, variables: Mapping[str, str]) -> Verdict:
 
 
 def _page(page: dict[str, Any], case: Case) -> PageVerdict:
-    counts = Counts(*(page[name] for name in Counts._fields))
+    gave_up = any(_GIVES_UP in failure["message"] for failure in page["failures"])
+    counts = None if gave_up else Counts(*(page[name] for name in Counts._fields))
     tables = enumerate(page.get("tables", []), 1)
     marks = dict(mark for number, table in tables for mark in _marks(table, str(number)))
     return PageVerdict(page["name"], counts, marks, file=str(case.wiki.folder / page["file"]))
