@@ -13,6 +13,8 @@ mod reader;
 mod rules;
 mod scan;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tokens;
 

@@ -53,16 +53,20 @@ pub struct Content {
 }
 
 impl Folder {
-    /// A wiki's root, or the page that a symbolic link to a file leads to.
-    pub fn at(path: &Path) -> Arc<Folder> {
+    /// A wiki's root, which may have any HTML among its files without being a suite of it.
+    pub fn root(path: &Path) -> Arc<Folder> {
+        Folder::with_own_file(path, &Entry { is_folder: true, ..Entry::default() })
+            .unwrap_or_else(|| Folder::bare(path))
+    }
+
+    /// The page that a symbolic link to a file or folder leads to.
+    pub fn linked(path: &Path) -> Arc<Folder> {
         let path = if is_wiki_file(path) { path.with_extension("") } else { path.into() };
-        let entry = Entry {
-            is_folder: true,
-            has_wiki_file: path.with_added_extension("wiki").is_file(),
-            ..Entry::default()
-        };
-        Folder::of_entry(&path, &entry)
-            .unwrap_or_else(|| Folder::new(&path, Format::Bare, path.clone(), true))
+        let has_wiki_file = path.with_added_extension("wiki").is_file();
+        let entry = Entry { is_folder: true, has_wiki_file, ..Entry::default() };
+        Folder::with_own_file(&path, &entry)
+            .or_else(|| Folder::of_html(&path))
+            .unwrap_or_else(|| Folder::bare(&path))
     }
 
     fn new(path: &Path, format: Format, file: PathBuf, may_have_children: bool) -> Arc<Folder> {
@@ -70,22 +74,22 @@ impl Folder {
         Arc::new(Folder { path: path.into(), file, format, may_have_children, content, entries })
     }
 
-    fn of_entry(path: &Path, entry: &Entry) -> Option<Arc<Folder>> {
+    fn with_own_file(path: &Path, entry: &Entry) -> Option<Arc<Folder>> {
         let inside = |name| Some(path.join(name)).filter(|file| entry.is_folder && file.is_file());
-        let (format, file) = if let Some(file) = inside("content.txt") {
-            (Format::Text, file)
-        } else if entry.has_wiki_file {
-            (Format::Wiki, path.with_added_extension("wiki"))
-        } else if let Some(file) = inside("_root.wiki") {
-            (Format::Wiki, file)
-        } else if entry.is_folder && holds_html(path) {
-            (Format::HtmlSuite, path.into())
-        } else if entry.is_folder && is_page_name(&path.file_name()?.to_string_lossy()) {
-            (Format::Bare, path.into())
-        } else {
-            return None;
+        let (format, file) = match inside("content.txt") {
+            Some(file) => (Format::Text, file),
+            None if entry.has_wiki_file => (Format::Wiki, path.with_added_extension("wiki")),
+            None => (Format::Wiki, inside("_root.wiki")?),
         };
         Some(Folder::new(path, format, file, entry.is_folder))
+    }
+
+    fn of_html(path: &Path) -> Option<Arc<Folder>> {
+        holds_html(path).then(|| Folder::new(path, Format::HtmlSuite, path.into(), true))
+    }
+
+    fn bare(path: &Path) -> Arc<Folder> {
+        Folder::new(path, Format::Bare, path.into(), true)
     }
 
     /// The names that may be those of children, in order.
@@ -101,9 +105,13 @@ impl Folder {
                 Format::HtmlSuite if entry.has_html_file => {
                     Some(Folder::new(&path, Format::Html, path.with_added_extension("html"), false))
                 }
-                Format::HtmlSuite => holds_html(&path)
-                    .then(|| Folder::new(&path, Format::HtmlSuite, path.clone(), true)),
-                _ => Folder::of_entry(&path, entry),
+                Format::HtmlSuite => Folder::of_html(&path),
+                _ => Folder::with_own_file(&path, entry).or_else(|| {
+                    // Uploads and the history of results are no pages, and can be many.
+                    let folder = Some(&path).filter(|_| entry.is_folder && name != "files")?;
+                    Folder::of_html(folder)
+                        .or_else(|| is_page_name(name).then(|| Folder::bare(folder)))
+                }),
             }
         });
         page.clone()

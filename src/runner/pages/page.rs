@@ -30,9 +30,8 @@ struct Place {
 }
 
 impl Page {
-    pub fn root_at(path: &Path, settings: Arc<Settings>) -> Page {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        let folder = Folder::at(path);
+    pub(super) fn root_of(folder: Arc<Folder>, settings: Arc<Settings>) -> Page {
+        let name = folder.path.file_name().unwrap_or_default().to_string_lossy().into();
         Page(Arc::new(Place {
             full_name: String::new(),
             name,
@@ -129,8 +128,8 @@ impl Page {
         } else {
             let target = self.properties().links.get(name).filter(|_| links < MAX_LINKS)?;
             let real = match target.strip_prefix("file:") {
-                Some(address) => Page::root_at(
-                    &self.0.settings.linked_file(address)?,
+                Some(address) => Page::root_of(
+                    Folder::linked(&self.0.settings.linked_file(address)?),
                     Arc::clone(&self.0.settings),
                 ),
                 None => self.follow(&PagePath::parse(target)?, links + 1)?,

@@ -2,6 +2,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::folder::Folder;
 use super::page::Page;
 use super::settings::Settings;
 use super::source::Problem;
@@ -54,6 +55,6 @@ impl Wiki {
     /// The root page and the wiki's settings, as they now are on disk.
     pub fn read(&self) -> Result<(Page, Arc<Settings>), Problem> {
         let settings = Arc::new(Settings::read(&self.folder, &self.root)?);
-        Ok((Page::root_at(&self.root, Arc::clone(&settings)), settings))
+        Ok((Page::root_of(Folder::root(&self.root), Arc::clone(&settings)), settings))
     }
 }

@@ -76,6 +76,8 @@ impl Search {
     }
 
     fn is_in(&self, text: &str) -> Result<bool, Problem> {
-        self.pattern.is_found_in(text).map_err(|halt| Problem::new(halt.problem.message, self.span.clone()))
+        self.pattern
+            .is_found_in(text)
+            .map_err(|halt| Problem::new(halt.problem.message, self.span.clone()))
     }
 }

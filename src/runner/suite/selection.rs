@@ -6,8 +6,7 @@ use super::{query, targets};
 use crate::runner::markup::Reader;
 use crate::runner::pages::{Page, Problem, Wiki};
 
-/// Under the root: FitNesse's own manual, and uploads.
-const NOT_TESTS: [&str; 2] = ["FitNesse", "files"];
+const MANUAL: &str = "FitNesse";
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -111,7 +110,7 @@ impl Walk<'_> {
             wanted = Wanted::All;
         }
         for child in page.children()? {
-            if self.reader.is_some() || !NOT_TESTS.contains(&child.full_name()) {
+            if self.reader.is_some() || child.full_name() != MANUAL {
                 self.visit(
                     &child,
                     if child.properties().has("Prune") { Wanted::None } else { wanted },
