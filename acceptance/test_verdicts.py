@@ -63,7 +63,7 @@ def test_the_examples(case):
 
 def test_a_generated_wiki(case):
     generator.generate(case.wiki.folder, 300, seed=1)
-    comparison = agreement(case, [generator.TOP], learn=False)
+    comparison = agreement(case, generator.TARGETS, learn=False)
     assert comparison.tally["pages"] > 300
     assert comparison.tally["pages given up"] > 0
     assert min(comparison.tally[f"{mark} marks"] for mark in ("fail", "ignore", "error")) > 100

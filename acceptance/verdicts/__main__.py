@@ -41,7 +41,7 @@ def _cases(options: argparse.Namespace, scratch: Path) -> list[Case]:
     case = Case(options.keep or scratch)
     if options.generate:
         generator.generate(case.wiki.folder, options.generate, options.seed)
-        theirs.record(case, [generator.TOP], learn=False)
+        theirs.record(case, generator.TARGETS, learn=False)
     else:
         case.copy_pages(Path(options.words[0]))
         theirs.record(case, options.words[1:] or case.children())

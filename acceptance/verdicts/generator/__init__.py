@@ -1,5 +1,5 @@
 """Makes a wiki from a seed, aimed at the corners of FitNesse's parser and tables."""
 
-from acceptance.verdicts.generator.tree import TOP, generate
+from acceptance.verdicts.generator.tree import TARGETS, generate
 
-__all__ = ["TOP", "generate"]
+__all__ = ["TARGETS", "generate"]

@@ -132,6 +132,8 @@ RULES = {
         "!include -setup «part»¦!include -teardown «part»¦!include -h «part»¦!include -x «part»¦"
         "!include  -c  «part»¦ !include «part»¦!include«part»¦!include -c¦!include «part» ",
     ),
+    "suite query": Rule("!|Suite|\n|Page|GeneratedWiki.Group0|\n|«search»|\n"),
+    "search": Rule("Title|Page¦Title|^Test[0-9]+$¦Content|query:¦Content|brew|\n|Title|[13579]$"),
     "prose": Rule(
         "¦¦«define»¦«define»¦«inline» «inline»¦!2 «inline»¦# |script|¦ * «inline»\n * b",
         "«broken»¦«soup»¦----¦!path lib/*.jar¦!path ${one}/classes¦!path lib/**.jar¦!contents¦"

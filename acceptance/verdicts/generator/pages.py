@@ -14,7 +14,8 @@ class Pages:
     def text(self, tables: int, includes: bool = False) -> str:
         dice = self._dice
         # Only at the top: after any unclosed markup, FitNesse reads such a table for ever.
-        blocks = [self._as_plain_text(self._tables.any())] if dice.odd(0.7) else []
+        top = self._as_plain_text(self._tables.any()) if dice.odd(0.7) else ""
+        blocks = []
         for _ in range(tables):
             if dice.chance(0.5):
                 blocks.append(dice.text("«prose»\n"))
@@ -22,11 +23,19 @@ class Pages:
                 blocks.append(dice.text("«include»\n"))
             blocks.append(self._wrapped(self._written(self._tables.any())))
         text = "".join(block + ("" if dice.odd(0.2) else "\n") for block in blocks)
-        return text.rstrip("\n") if dice.chance(0.3) else text
+        while dice.odd():
+            text = self._mistyped(text)
+        return top + (text.rstrip("\n") if dice.chance(0.3) else text)
 
     def library(self) -> str:
         levels = [level for level in range(4) if self._dice.chance(0.8)]
         return "\n".join(self._written(self._tables.scenario(level)) for level in levels)
+
+    def _mistyped(self, text: str) -> str:
+        """Reaches what the grammar does not."""
+        place = self._dice.randint(0, len(text))
+        typed = self._dice.text(self._dice.choice(["", "«token»", "«inline»"]))
+        return text[:place] + typed + text[place + self._dice.choice([0, 1, 1, 3]) :]
 
     def _as_plain_text(self, rows: Rows) -> str:
         separator = self._dice.choice([":", ",", ";", " "])

@@ -9,7 +9,8 @@ from acceptance.verdicts.generator import markup, tables
 from acceptance.verdicts.generator.dice import Dice
 from acceptance.verdicts.generator.pages import Pages
 
-TOP = "GeneratedWiki"
+TARGETS = ("GeneratedWiki", "GeneratedQuery", "GeneratedWiki.Group0.PageOne")
+_TOP, _QUERY, _ = TARGETS
 
 _ODDNESS = (0, 0.03, 0.1, 0.1, 0.2, 0.4)
 # Many pages inherit or include each shared page, so a flaw in one would spoil them all.
@@ -19,7 +20,7 @@ _TESTS_BY_NAME = ("TestOf{}", "Case{}Test", "Example{}", "Case{}Example", "Suite
 
 
 def generate(folder: Path, size: int, seed: int) -> None:
-    """Writes a wiki with at least `size` test pages under the page TOP."""
+    """Writes a wiki with at least `size` test pages under the first of TARGETS."""
     for name in ("lib/a.jar", "lib/deeper/b.jar"):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).touch()
@@ -38,13 +39,17 @@ class _Tree:
     def grow(self, size: int) -> None:
         defines = "!define one {1}\n!define two {b}\n!define three {c}\n!define count {4}\n"
         self._write("_root", defines + "!define partName {PartTwo}\n!path classes\n", {}, old=False)
-        self._write(TOP, "!contents\n", {"Suite": ""})
-        self._write(f"{TOP}.SharedPart", self._pages.text(1), {})
-        self._write(f"{TOP}.ScenarioLibrary", self._pages.library(), {})
+        self._write(_TOP, "!contents\n", {"Suite": ""})
+        self._write(_QUERY, self._dice.text("«suite query»\n«suite query»"), {"Suite": ""})
+        for name in ("ScenarioLibrary", "TearDown", "SuiteSetUp"):
+            if self._dice.chance(0.3):
+                self._write(name, self._pages.library(), {})
+        self._write(f"{_TOP}.SharedPart", self._pages.text(1), {})
+        self._write(f"{_TOP}.ScenarioLibrary", self._pages.library(), {})
         while self._tests < size:
             # A server for each suite confines a stopped suite, and aliases, to a few pages.
             name = f"Group{self._tests}"
-            self._suite(f"{TOP}.{name}", f"!define TEST_RUNNER {{{name}}}\n", depth=0)
+            self._suite(f"{_TOP}.{name}", f"!define TEST_RUNNER {{{name}}}\n", depth=0)
 
     def _suite(self, name: str, text: str, depth: int) -> None:
         dice = self._dice
@@ -57,6 +62,8 @@ class _Tree:
             text += "!see PageOne\n!see .GeneratedWiki.SharedPart\n"
         if depth == 2 and dice.chance(0.3):
             properties["SymbolicLinks"] = f".{name.rsplit('.', 2)[0]}.PageOne"
+        if depth == 1 and dice.chance(0.1):
+            properties["SymbolicLinks"] = dice.choice(["PartOne", "<GeneratedWiki.Group0.PageOne"])
         self._write(name, text, properties)
         self._shared_pages(name)
         self._test(f"{name}.PageOne", {"Test": ""})
