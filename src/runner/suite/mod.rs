@@ -10,6 +10,8 @@ mod targets;
 pub use class_path::ClassPath;
 pub use selection::Selection;
 
+use std::sync::OnceLock;
+
 use super::markup::{Document, Reader};
 use super::pages::{Page, Problem, Span, Wiki};
 
@@ -25,6 +27,8 @@ pub struct Suite {
     wiki: Wiki,
     root: Page,
     reader: Reader,
+    /// The first page that was selected decides this for the whole run.
+    runs_all_set_ups: OnceLock<bool>,
 }
 
 impl Suite {
@@ -33,7 +37,12 @@ impl Suite {
         if !options.without_plugins {
             plugins::refuse_those_that_matter(wiki.folder(), &settings)?;
         }
-        Ok(Suite { wiki, root, reader: Reader::new(settings, &options.defines) })
+        Ok(Suite {
+            wiki,
+            root,
+            reader: Reader::new(settings, &options.defines),
+            runs_all_set_ups: OnceLock::new(),
+        })
     }
 
     pub fn wiki(&self) -> &Wiki {
@@ -47,7 +56,11 @@ impl Suite {
 
     /// The test pages in FitNesse's order, without SuiteSetUp and SuiteTearDown.
     pub fn select(&self, selection: &Selection) -> Result<Vec<Page>, Problem> {
-        selection.pages(&self.wiki, &self.root, &self.reader)
+        let pages = selection.pages(&self.wiki, &self.root, &self.reader)?;
+        if let Some(first) = pages.first() {
+            self.runs_all_set_ups.get_or_init(|| self.is(first, "ALL_UNCLE_SUITE_SETUPS", "true"));
+        }
+        Ok(pages)
     }
 
     /// The pages for each server that must be started, in FitNesse's order.
@@ -57,9 +70,9 @@ impl Suite {
 
     /// Some pages of one system, with the SuiteSetUp and SuiteTearDown pages that they need.
     pub fn with_set_ups(&self, pages: &[Page]) -> Vec<Page> {
-        match pages.first().is_some_and(|first| self.is(first, "ALL_UNCLE_SUITE_SETUPS", "true")) {
-            true => order::with_all_set_ups(pages),
-            false => order::with_nearest_set_ups(pages),
+        match self.runs_all_set_ups.get() {
+            Some(true) => order::with_all_set_ups(pages),
+            _ => order::with_nearest_set_ups(pages),
         }
     }
 

@@ -68,7 +68,7 @@ enum Unfit {
 }
 
 fn format(mut pattern: &str, time: &ZonedDateTime) -> Result<String, Unfit> {
-    let (mut text, mut is_quoted) = (String::new(), false);
+    let (mut text, mut is_quoted, mut is_exact) = (String::new(), false, true);
     while let Some(first) = pattern.chars().next() {
         let mut length = first.len_utf8();
         if pattern.starts_with("''") {
@@ -78,13 +78,20 @@ fn format(mut pattern: &str, time: &ZonedDateTime) -> Result<String, Unfit> {
             is_quoted = !is_quoted;
         } else if first.is_ascii_alphabetic() && !is_quoted {
             length = pattern.len() - pattern.trim_start_matches(first).len();
-            text += &field(first, length, time)?;
+            match field(first, length, time) {
+                Err(Unfit::NeedsJava) => is_exact = false,
+                field => text += &field?,
+            }
         } else {
             text.push(first);
         }
         pattern = &pattern[length..];
     }
-    if is_quoted { Err(Unfit::Invalid) } else { Ok(text) }
+    match (is_quoted, is_exact) {
+        (true, _) => Err(Unfit::Invalid),
+        (_, false) => Err(Unfit::NeedsJava),
+        _ => Ok(text),
+    }
 }
 
 fn field(letter: char, width: usize, time: &ZonedDateTime) -> Result<String, Unfit> {
@@ -147,6 +154,9 @@ mod tests {
             "2027 1 5 362 1 007 +05 +05:30 +0530"
         );
         assert_eq!(written("zzzz"), Err(Unfit::NeedsJava));
-        assert_eq!([written("q"), written("'open")], [Err(Unfit::Invalid), Err(Unfit::Invalid)]);
+        assert_eq!(
+            [written("zzzz q"), written("'open")],
+            [Err(Unfit::Invalid), Err(Unfit::Invalid)]
+        );
     }
 }

@@ -25,7 +25,8 @@ pub fn next_tag(html: &str, mut from: usize) -> (Option<Tag<'_>>, bool) {
         let rest = &html[start + 1..];
         let skipped = match rest.chars().next() {
             Some('!') if rest.starts_with("!--") => comment_length(rest),
-            Some('!') if rest.starts_with("!-") || rest.starts_with("!>") => Some(0),
+            Some('!') if rest.starts_with("!-") => Some(rest.ceil_char_boundary(3)),
+            Some('!') if rest.starts_with("!>") => Some(0),
             Some('?' | '%') => instruction_length(rest),
             Some(first) if first.is_alphabetic() || "/!".contains(first) => {
                 return (Some(read_tag(html, start)), false);
