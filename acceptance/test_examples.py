@@ -1,12 +1,12 @@
 import html
-import subprocess
-import sys
+import json
 import venv
 
 import pytest
+from support.commands import slim_bridge
 
 from acceptance.example import EXAMPLES, SUITE
-from acceptance.fitnesse import ROOT, TRANSPORTS, Counts, Wiki, bridge_pattern
+from acceptance.fitnesse import TRANSPORTS, Counts, Wiki, bridge_pattern, jar, server_environment
 
 SHARED_PAGES = {
     "BasketPrice": Counts(right=15),
@@ -49,11 +49,13 @@ def test_a_wrong_expectation_turns_its_page_red_in_every_language(wiki):
     assert run.exit_code == len(red)
 
 
-def test_the_example_command_prints_the_counts():
-    command = [sys.executable, "-m", "acceptance.example"]
-    output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
-    right = sum(counts.right for counts in EXPECTED.values())
-    assert output.splitlines()[-1].split() == ["Total", str(right), "0", "0", "0"]
+@pytest.mark.parametrize("flags", [[], ["--with-fitnesse"]])
+def test_slim_bridge_test_gives_the_same_counts(wiki, flags):
+    environment = {**server_environment(), "FITNESSE_JAR": str(jar())}
+    result = slim_bridge("test", "--json", "out.json", *flags, cwd=wiki.folder, env=environment)
+    assert result.returncode == 0, result.stdout + result.stderr
+    pages = json.loads((wiki.folder / "out.json").read_text())["pages"]
+    assert {page["name"]: Counts(*map(page.get, Counts._fields)) for page in pages} == EXPECTED
 
 
 def failure_shown(wiki, language, interpreter, transport="pipe"):

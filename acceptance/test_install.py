@@ -2,24 +2,19 @@
 
 import contextlib
 import os
-import re
 import shutil
 import subprocess
 import sys
-import urllib.request
 import uuid
 import venv
 import zipfile
 from pathlib import Path
 
 import pytest
-from support.processes import eventually
-from support.slim import free_port
 
-from acceptance.fitnesse import BINARY, ROOT, jar
+from acceptance.fitnesse import ROOT
 
 LANGUAGES = ["python", "perl", "shell"]
-GREEN = re.compile(r"R:3 +W:0 +I:0 +E:0 +DiscountTest")
 
 # The tests run a user's own commands. These settings only make them compile faster.
 BUILD_SETTINGS = {
@@ -70,26 +65,26 @@ def build(*command):
 
 
 def new_users_environment(folder):
-    """No virtual environment, no slim-bridge on PATH, and no adapter unpacked yet."""
+    """No virtual environment, no slim-bridge or Java on PATH, and no adapter unpacked yet."""
+    programs = folder / "programs"
+    programs.mkdir()
     folders = os.environ["PATH"].split(os.pathsep)
-    others = [path for path in folders if not Path(path, "../pyvenv.cfg").exists()]
-    others = [path for path in others if not Path(path, "slim-bridge").exists()]
-    kept = {name: os.environ[name] for name in os.environ.keys() - {"VIRTUAL_ENV", "PYTHONPATH"}}
-    return {**kept, "PATH": os.pathsep.join(others), "XDG_CACHE_HOME": str(folder / "cache")}
-
-
-def init(binary, language, folder, environment):
-    """Gives the commands that it prints: to run the page, and to serve it."""
-    printed = run(binary, "init", language, f"my {language} café", cwd=folder, env=environment)
-    assert "Mend this first" not in printed, printed
-    return [line.strip() for line in printed.splitlines() if line.startswith("  ")]
+    others = os.pathsep.join(path for path in folders if not Path(path, "../pyvenv.cfg").exists())
+    for name in ["sh", "bash", "perl", "python3"]:
+        (programs / name).symlink_to(shutil.which(name, path=others))
+    dropped = {"VIRTUAL_ENV", "PYTHONPATH", "JAVA_HOME", "FITNESSE_JAR"}
+    kept = {name: os.environ[name] for name in os.environ.keys() - dropped}
+    return {**kept, "PATH": str(programs), "XDG_CACHE_HOME": str(folder / "cache")}
 
 
 def assert_green_pages(binary, languages, folder, **variables):
-    environment = {**new_users_environment(folder), "FITNESSE_JAR": str(jar()), **variables}
+    """Runs `init`, and then the commands that it prints."""
+    options = {"cwd": folder, "env": {**new_users_environment(folder), **variables}}
     for language in languages:
-        command, _ = init(binary, language, folder, environment)
-        assert GREEN.search(run("sh", "-c", command, cwd=folder, env=environment))
+        printed = run(binary, "init", language, f"my {language} café", **options)
+        assert "Mend this first" not in printed, printed
+        commands = printed.split("Run the page:")[1].split("\n\n")[0]
+        assert "PASS DiscountTest  3 right" in run("sh", "-ec", commands, **options)
 
 
 def new_virtual_environment(folder):
@@ -151,58 +146,3 @@ def test_cargo_install(source, tmp_path):
     assert_green_pages(
         tmp_path / "cargo/bin/slim-bridge", languages, tmp_path, VIRTUAL_ENV=sys.prefix
     )
-
-
-def test_the_first_run_fetches_fitnesse_in_any_locale_and_a_red_page_fails(tmp_path):
-    environment = {**new_users_environment(tmp_path), "LC_ALL": "C"}
-    environment.pop("FITNESSE_JAR", None)
-    command, _ = init(BINARY, "shell", tmp_path, environment)
-    printed = run("sh", "-c", command, cwd=tmp_path, env=environment)
-    assert "Fetching FitNesse" in printed and GREEN.search(printed)
-
-    [page] = tmp_path.glob("*/FitNesseRoot/DiscountTest.wiki")
-    page.write_text(page.read_text().replace("225", "226"))
-    red = subprocess.run(command, shell=True, cwd=tmp_path, env=environment, capture_output=True)
-    assert red.returncode == 1 and b"W:1" in red.stdout and b"Fetching" not in red.stdout
-
-
-def test_the_script_runs_a_named_page_and_fails_without_a_test(tmp_path):
-    environment = {**new_users_environment(tmp_path), "FITNESSE_JAR": str(jar())}
-    command, _ = init(BINARY, "shell", tmp_path, environment)
-    [root] = tmp_path.glob("*/FitNesseRoot")
-    (root / "DiscountTest").mkdir()
-    (root / "DiscountTest/MyTest.wiki").write_text("|script|discount|\n")
-    (root / "DiscountTest/RedTest.wiki").write_text("|script|absent|\n")
-    (root / "Prose.wiki").write_text("No test.\n")
-    options = {"shell": True, "cwd": tmp_path, "env": environment, "capture_output": True}
-    for page, status, shown in [
-        ("DiscountTest.MyTest", 0, b"1 Tests"),
-        ("DiscountTest.RedTest", 1, b"The run failed"),
-        ("Prose", 1, b"found no test page"),
-        ("Absent", 1, b"There is no page Absent"),
-    ]:
-        result = subprocess.run(f"{command} {page}", **options)
-        assert result.returncode == status and shown in result.stdout + result.stderr
-
-
-def test_the_second_command_serves_the_wiki_on_loopback(tmp_path):
-    environment = {**new_users_environment(tmp_path), "FITNESSE_JAR": str(jar())}
-    _, command = init(BINARY, "shell", tmp_path, environment)
-    port = free_port()
-    browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-    def press_test():
-        with contextlib.suppress(OSError):
-            return browser.open(f"http://127.0.0.1:{port}/DiscountTest?test").read().decode()
-
-    log = tmp_path / "log"
-    with log.open("w") as output:
-        shell = ["sh", "-c", f"exec {command} {port}"]
-        server = subprocess.Popen(shell, cwd=tmp_path, env=environment, stderr=output)
-    try:
-        assert eventually(press_test, patience=90)
-        assert "3 right, 0 wrong, 0 ignored, 0 exceptions" in press_test()
-        assert "(loopback only)" in log.read_text()
-    finally:
-        server.terminate()
-        server.wait()

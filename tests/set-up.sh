@@ -84,18 +84,28 @@ need_rust_component() {
     rustup component add "$2"
 }
 
-# The binary, both MessagePack libraries, and FitNesse.
-need_bridge_and_fitnesse() {
+# need_installed ADVICE PROGRAM...
+need_installed() {
     local program
-    for program in cargo python3 perl java mvn; do
+    for program in "${@:2}"; do
         have "$program" && continue
-        echo "$program is not on PATH. Install Rust, Python, Perl, Java and Maven first." >&2
+        echo "$program is not on PATH. Install $1 first." >&2
         return 1
     done
+}
+
+# The binary, and both MessagePack libraries.
+need_bridge() {
+    need_installed "Rust, Python and Perl" cargo python3 perl
     need_python_packages '^msgpack=='
     need_perl_module Data::MessagePack libdata-messagepack-perl
     say "Building slim-bridge"
     cargo build --locked --quiet
+}
+
+need_bridge_and_fitnesse() {
+    need_installed "Java and Maven" java mvn
+    need_bridge
     python -c 'from acceptance.fitnesse import jar; jar()'
 }
 

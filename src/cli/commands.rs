@@ -27,6 +27,16 @@ pub enum Command {
     /// Run a wiki's test pages as FitNesse would, with no Java
     #[command(args_override_self = true)]
     Test(test::Flags),
+    /// Serve a wiki to this machine's browser with real FitNesse, which needs Java
+    #[command(args_override_self = true)]
+    Wiki {
+        /// The wiki's folder [default: the nearest FitNesseRoot, from here upward]
+        #[arg(long, value_name = "DIR")]
+        root: Option<PathBuf>,
+        /// The port on loopback; 0 picks a free one
+        #[arg(long, value_name = "N", default_value_t = 8080)]
+        port: u16,
+    },
     /// Check a worker against the rules of the worker protocol
     CheckWorker {
         /// Starts a worker that serves the Probe fixture of docs/worker-protocol.md
@@ -35,7 +45,7 @@ pub enum Command {
     },
     #[command(flatten)]
     Mode(modes::Command),
-    /// Write a fixture and a wiki page that pass, and a script that runs them
+    /// Write a fixture, and a wiki with a page that tests it
     Init {
         /// The fixture's language
         #[arg(ignore_case = true, value_parser = adapter())]

@@ -21,7 +21,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use crate::process::{Log, PlainOutput, Stream, temporary};
 use crate::server::languages::{ADAPTERS, MODES, Program, Selection};
 use crate::server::transport::{self, Config, PIPES, Tunnel};
-use crate::tools::{check_worker, init, inspect, replay};
+use crate::tools::{check_worker, fitnesse, init, inspect, replay};
 use access::respell_ssl;
 use commands::{Cli, Command, example_pattern};
 use languages::Languages;
@@ -74,6 +74,7 @@ fn run(words: &[OsString]) -> Result<ExitCode, Box<dyn Error>> {
     Ok(match Cli::from_arg_matches(&matches)?.command {
         None | Some(Command::Mode(_)) => transport::serve(&server_config(&matches)?).map(done)?,
         Some(Command::Test(flags)) => flags.test().run(),
+        Some(Command::Wiki { root, port }) => fitnesse::serve(root.as_deref(), port)?,
         Some(Command::CheckWorker { worker }) => {
             check_worker::run(&Selection::default().choose_command(&worker).launch)?
         }

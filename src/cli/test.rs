@@ -11,6 +11,7 @@ use crate::runner::run::Settings;
 use crate::runner::suite::Selection;
 use crate::runner::{Choice, Partition, Test};
 use crate::server::value::{self, Scope};
+use crate::tools::fitnesse;
 
 const MAX_JOBS: u64 = 1024;
 
@@ -65,6 +66,10 @@ pub struct Flags {
     /// Hand the fixtures the terminal, for a debugger; implies -j 1
     #[arg(long, conflicts_with = "watch", help_heading = "Run")]
     debug: bool,
+    /// Have real FitNesse run the pages, which needs Java and gives only counts
+    #[arg(long, help_heading = "Run")]
+    #[arg(conflicts_with_all = ["jobs", "fail_fast", "watch", "debug", "html", "without_plugins"])]
+    with_fitnesse: bool,
     /// Show every page, failure and line of output
     #[arg(short, long, overrides_with = "quiet", help_heading = "Report")]
     verbose: bool,
@@ -108,8 +113,12 @@ impl Flags {
             _ => Verbosity::Normal,
         };
         let jobs = if debug { 1 } else { self.jobs };
+        let mut choice = self.choice.choice();
+        // They are FitNesse's to load, and no reason to refuse.
+        choice.without_plugins |= self.with_fitnesse;
         Test {
-            choice: self.choice.choice(),
+            choice,
+            other_client: self.with_fitnesse.then_some(fitnesse::execute),
             only_last_failed: self.last_failed,
             lists: self.list,
             watches: self.watch,

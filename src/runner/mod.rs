@@ -16,4 +16,4 @@ pub mod markup;
 pub mod pages;
 
 pub use choice::{Choice, Partition};
-pub use test::Test;
+pub use test::{OtherClient, Test};

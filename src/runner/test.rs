@@ -8,10 +8,14 @@ use super::choice::Choice;
 use crate::process::signals::Termination;
 use crate::runner::pages::{Page, Problem};
 use crate::runner::report::{Progress, Reports, Results, name_of, print, print_error};
-use crate::runner::run::{History, Plan, Settings, Watch, execute};
+use crate::runner::run::{Event, History, Plan, Settings, Watch, execute};
 use crate::runner::suite::Suite;
 
 const COULD_NOT_RUN: u8 = 2;
+
+/// Runs a plan's pages in our place.
+pub type OtherClient =
+    fn(&Test, &Suite, &Plan, &Termination, &mut dyn FnMut(Event)) -> io::Result<()>;
 
 pub struct Test {
     pub choice: Choice,
@@ -19,6 +23,7 @@ pub struct Test {
     /// Only prints the pages' names.
     pub lists: bool,
     pub watches: bool,
+    pub other_client: Option<OtherClient>,
     pub settings: Settings,
     pub reports: Reports,
 }
@@ -102,14 +107,21 @@ impl Test {
         history: &mut History,
         termination: &Termination,
     ) -> Result<Results, Problem> {
-        let plan = Plan::new(suite, pages, &|page| self.watches && history.has_failed(page));
+        let plan = match self.other_client {
+            Some(_) => Plan::without_launches(suite, pages),
+            None => Plan::new(suite, pages, &|page| self.watches && history.has_failed(page)),
+        };
         let mut results = Results::new(suite.wiki().root().into(), &plan, self.reports.needs());
         let mut progress = Progress::new(&plan, self.reports.verbosity, self.settings.debug);
-        let report = |event| {
+        let mut report = |event| {
             progress.take(&event);
             results.take(&plan, event);
         };
-        execute(suite, &plan, history, self.settings, termination, report).map_err(problem)?;
+        match self.other_client {
+            Some(run) => run(self, suite, &plan, termination, &mut report),
+            None => execute(suite, &plan, history, self.settings, termination, report),
+        }
+        .map_err(problem)?;
         results.interruption = termination.exit_code();
         results.conclude(&plan, history);
         Ok(results)

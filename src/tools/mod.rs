@@ -1,6 +1,7 @@
 //! The commands for people.
 
 pub mod check_worker;
+pub mod fitnesse;
 pub mod init;
 pub mod inspect;
 mod output;

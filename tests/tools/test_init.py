@@ -1,52 +1,42 @@
-"""What `init` writes. acceptance/test_install.py runs it under FitNesse."""
+"""What `init` writes. acceptance/test_install.py runs it from each kind of installation."""
 
 import os
-import shlex
-import shutil
 import subprocess
 
 import pytest
 from support.commands import slim_bridge
+from support.slim import BINARY
 
 
 def tree(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-def printed_command(result):
-    return next(line.strip() for line in result.stdout.splitlines() if line.startswith("  "))
+def printed_commands(result):
+    """The lines that run the page."""
+    return result.stdout.split("Run the page:\n")[1].split("\n\n")[0]
 
 
 @pytest.mark.parametrize("language", ["python", "perl", "shell"])
-def test_the_fixture_gives_what_the_page_expects(language, tmp_path, bridge):
-    result = slim_bridge("init", language, cwd=tmp_path)
+def test_the_page_passes_with_the_settings_of_the_root_page(language, tmp_path):
+    environment = {**os.environ, "PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
+    result = slim_bridge("init", language, cwd=tmp_path, env=environment)
     assert (result.returncode, result.stderr) == (0, "")
-    assert printed_command(result) == "./run-fitnesse"
-    page = (tmp_path / "FitNesseRoot/DiscountTest.wiki").read_text()
-    assert f"{{slim-bridge --{language} %p}}" in page
-
-    server = bridge(f"--{language}", tmp_path / "fixtures")
-    assert server.make("table", "Discount") == "OK"
-    rows = [line.replace("|", " ").split() for line in page.splitlines() if line[:1] == "|"][2:]
-    assert len(rows) == 3
-    for total, due in rows:
-        server.call("table", "setOrderTotal", total)
-        assert server.call("table", "amountDue") == due
+    assert printed_commands(result) == "  slim-bridge test"
+    assert f"{{slim-bridge --{language} %p}}" in (tmp_path / "FitNesseRoot/_root.wiki").read_text()
+    assert "PASS DiscountTest  3 right" in slim_bridge("test", cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize("name", ["my shop", "café", "it's $HOME {a,b} !x", "-x", "a/b/c/", "~"])
-def test_the_printed_command_names_the_script_in_any_folder(name, tmp_path):
-    command = printed_command(slim_bridge("init", "shell", "--", name, cwd=tmp_path))
-    result = subprocess.run(
-        ["bash", "-c", f"{command} --nonsense"], cwd=tmp_path, capture_output=True
-    )
-    assert b"run-fitnesse: usage:" in result.stderr
-    assert (tmp_path / shlex.split(command)[0]).samefile(tmp_path / name / "run-fitnesse")
+def test_the_printed_commands_work_for_any_folder(name, tmp_path):
+    commands = printed_commands(slim_bridge("init", "shell", "--", name, cwd=tmp_path))
+    printed = subprocess.check_output(["bash", "-ec", commands], cwd=tmp_path, text=True)
+    assert "PASS DiscountTest" in printed
 
 
 @pytest.mark.parametrize(
     "obstacle",
-    ["run-fitnesse", "fixtures/Discount.sh", "FitNesseRoot/DiscountTest.wiki", "fixtures"],
+    ["fixtures/Discount.sh", "FitNesseRoot/DiscountTest.wiki", "fixtures"],
 )
 @pytest.mark.parametrize("is_link", [False, True])
 def test_nothing_is_written_if_anything_is_in_the_way(obstacle, is_link, tmp_path):
@@ -66,26 +56,15 @@ def test_a_failed_write_leaves_nothing(tmp_path):
     assert tree(tmp_path) == {}
 
 
-def test_it_adds_to_an_existing_wiki(folder):
+def test_it_adds_to_an_existing_wiki_and_leaves_its_settings_alone(folder):
     project = folder({"FitNesseRoot/FrontPage.wiki": "mine", "fixtures/Other.sh": "mine"})
     before = tree(project)
     assert slim_bridge("init", "Shell", project).returncode == 0
     assert before.items() < tree(project).items()
+    assert not (project / "FitNesseRoot/_root.wiki").exists()
+    assert "PASS DiscountTest" in slim_bridge("test", cwd=project).stdout
 
 
 def test_it_says_what_the_language_lacks(tmp_path):
     result = slim_bridge("init", "perl", tmp_path, env={**os.environ, "PATH": str(tmp_path)})
     assert "Mend this first" in result.stdout and "apt install perl" in result.stdout
-
-
-@pytest.mark.parametrize(
-    ("programs", "remedy"), [([], "needs Java"), (["java", "dirname"], "Install Maven")]
-)
-def test_the_script_says_what_it_lacks(programs, remedy, tmp_path):
-    slim_bridge("init", "shell", tmp_path)
-    for program in programs:
-        (tmp_path / program).symlink_to(shutil.which("false" if program == "java" else program))
-    result = subprocess.run(
-        [tmp_path / "run-fitnesse"], env={"PATH": str(tmp_path)}, capture_output=True, text=True
-    )
-    assert result.returncode == 1 and remedy in result.stderr

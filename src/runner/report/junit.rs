@@ -105,7 +105,8 @@ fn verdict(page: &PageResult, secrets: &Secrets) -> Option<(&'static str, String
         Status::Interrupted if page.failures.is_empty() => plain("error", "It was interrupted."),
         Status::Failed if page.failures.is_empty() => plain("error", "It stopped the suite."),
         _ => {
-            let is_error = page.failures.iter().all(|it| matches!(it.cause, Cause::Error { .. }));
+            let is_error = page.counts.wrong == 0
+                && page.failures.iter().all(|it| matches!(it.cause, Cause::Error { .. }));
             Some(explained(if is_error { "error" } else { "failure" }, &page.failures, secrets))
         }
     }

@@ -17,7 +17,7 @@ pub const PIPES: u16 = 1;
 pub const FREE_PORT: u16 = 0;
 
 const JAVA_SERVER: &str = "fitnesse.slim.SlimService";
-const JAR_VARIABLE: &str = "FITNESSE_JAR";
+pub const JAR_VARIABLE: &str = "FITNESSE_JAR";
 const DEFAULT_PORT_COUNT: usize = 10;
 const DEFAULT_TIMEOUT_SECONDS: i32 = 10;
 const DEFAULT_OLDEST_VERSION: f64 = 0.3;
@@ -179,7 +179,7 @@ fn split(text: &str) -> Vec<String> {
 }
 
 /// With our own folder first, so that `slim-bridge` in a pattern is this very program.
-fn search_path() -> io::Result<OsString> {
+pub fn search_path() -> io::Result<OsString> {
     let own_folder = env::current_exe()?.parent().map(Path::to_owned);
     let inherited = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
     let folders = own_folder.into_iter().chain(env::split_paths(&inherited));

@@ -58,6 +58,13 @@ impl Plan {
         plan
     }
 
+    /// For another client to run, which starts the servers itself.
+    pub fn without_launches(suite: &Suite, tests: &[Page]) -> Plan {
+        let mut plan = Plan::default();
+        suite.systems(tests).iter().for_each(|tests| plan.add(suite, &suite.with_set_ups(tests)));
+        plan
+    }
+
     fn add(&mut self, suite: &Suite, pages: &[Page]) {
         let (first, needs) =
             (self.steps.len(), Needs { system: self.launches.len(), ..Needs::default() });

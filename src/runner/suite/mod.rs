@@ -8,6 +8,7 @@ mod selection;
 mod targets;
 
 pub use class_path::ClassPath;
+pub use plugins::plugin_that_adds_pages;
 pub use selection::Selection;
 
 use std::sync::OnceLock;

@@ -2,20 +2,23 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use memchr::memmem;
 use zip::ZipArchive;
 
 use crate::runner::pages::{Problem, Settings, Span};
 
+const PAGE_SETTINGS: [&str; 2] = ["WikiPageFactory", "WikiPageFactories"];
+const PAGE_METHOD: &str = "registerWikiPageFactories";
+
 const SETTINGS: [&str; 6] = [
     "SlimTables",
     "SymbolTypes",
     "CustomComparators",
     "TestSystems",
-    "WikiPageFactory",
-    "WikiPageFactories",
+    PAGE_SETTINGS[0],
+    PAGE_SETTINGS[1],
 ];
 
 /// The methods by which a plug-in adds such things.
@@ -24,7 +27,7 @@ const METHODS: [&str; 7] = [
     "registerSymbolTypes",
     "registerCustomComparator",
     "registerTestSystem",
-    "registerWikiPageFactories",
+    PAGE_METHOD,
     "registerMarkupSystems",
     "registerTestRunFactories",
 ];
@@ -39,9 +42,28 @@ pub fn refuse_those_that_matter(folder: &Path, settings: &Settings) -> Result<()
         problem.message += ", or --without-plugins if your pages do not use it";
         Err(problem)
     };
+    match find(folder, settings, &SETTINGS, is_harmless) {
+        Some((what, span)) => refuse(&what, span),
+        None => Ok(()),
+    }
+}
+
+/// One that keeps pages in a form of its own, so that we cannot even list them.
+pub fn plugin_that_adds_pages(folder: &Path, settings: &Settings) -> Option<String> {
+    let is_harmless = |code: Option<&[u8]>| !code.is_some_and(|it| names(it, PAGE_METHOD));
+    find(folder, settings, &PAGE_SETTINGS, is_harmless).map(|(what, _)| what)
+}
+
+/// The first that one of the `keys` names, or whose class file, if a jar has it, is not harmless.
+fn find(
+    folder: &Path,
+    settings: &Settings,
+    keys: &[&str],
+    is_harmless: fn(Option<&[u8]>) -> bool,
+) -> Option<(String, Option<Span>)> {
     let given = |name: &str| settings.get(name).filter(|value| !value.text.trim().is_empty());
-    if let Some(value) = SETTINGS.into_iter().find_map(given) {
-        return refuse(&value.text, value.span.clone());
+    if let Some(value) = keys.iter().find_map(|key| given(key)) {
+        return Some((value.text.to_string(), value.span.clone()));
     }
     let files = fs::read_dir(folder.join("plugins"))
         .into_iter()
@@ -50,33 +72,33 @@ pub fn refuse_those_that_matter(folder: &Path, settings: &Settings) -> Result<()
         .map(|entry| entry.path());
     let jars: Vec<_> =
         files.filter(|file| file.extension().is_some_and(|it| it == "jar")).collect();
+    let matters = |class: &&str| {
+        let entry = format!("{}.class", class.replace('.', "/"));
+        !is_harmless(jars.iter().find_map(|jar| read_entry(jar, &entry)).as_deref())
+    };
     if let Some(value) = given("Plugins")
-        && let Some(class) =
-            value.text.split(',').map(str::trim).find(|class| !is_harmless(class, &jars))
+        && let Some(class) = value.text.split(',').map(str::trim).find(matters)
     {
-        return refuse(class, value.span.clone());
+        return Some((class.into(), value.span.clone()));
     }
-    for jar in &jars {
-        let listed =
-            String::from_utf8_lossy(&read_entry(jar, SERVICES).unwrap_or_default()).into_owned();
-        let mut classes = listed.lines().filter_map(|line| line.split('#').next()).map(str::trim);
-        if let Some(class) = classes.find(|class| !class.is_empty() && !is_harmless(class, &jars)) {
-            return refuse(&format!("{class} in {}", jar.display()), None);
-        }
-    }
-    Ok(())
+    jars.iter().find_map(|jar| {
+        let listed = String::from_utf8_lossy(&read_entry(jar, SERVICES)?).into_owned();
+        let classes = listed.lines().filter_map(|line| line.split('#').next()).map(str::trim);
+        let class = classes.filter(|class| !class.is_empty()).find(matters)?;
+        Some((format!("{class} in {}", jar.display()), None))
+    })
+}
+
+fn is_harmless(code: Option<&[u8]>) -> bool {
+    let bases = ["fitnesse/plugins/PluginFeatureFactoryBase", "\0\x10java/lang/Object"];
+    code.is_some_and(|code| {
+        !METHODS.iter().any(|it| names(code, it)) && bases.iter().any(|it| names(code, it))
+    })
 }
 
 /// A class file holds the names of its methods and of its base class as plain text.
-fn is_harmless(class: &str, jars: &[PathBuf]) -> bool {
-    let entry = format!("{}.class", class.replace('.', "/"));
-    jars.iter().find_map(|jar| read_entry(jar, &entry)).is_some_and(|code| {
-        let names = |name: &str| memmem::find(&code, name.as_bytes()).is_some();
-        !METHODS.into_iter().any(names)
-            && ["fitnesse/plugins/PluginFeatureFactoryBase", "\0\x10java/lang/Object"]
-                .into_iter()
-                .any(names)
-    })
+fn names(code: &[u8], name: &str) -> bool {
+    memmem::find(code, name.as_bytes()).is_some()
 }
 
 fn read_entry(jar: &Path, name: &str) -> Option<Vec<u8>> {

@@ -12,3 +12,4 @@ mod waferslim;
 pub use adapter::{Adapter, Mode, Program};
 pub use selection::{Choice, Error, Selection, Source};
 pub use table::{ADAPTERS, MODES, PERL_SLIM, WAFERSLIM};
+pub use unpack::private_cache;

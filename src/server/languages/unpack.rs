@@ -107,7 +107,7 @@ fn create_private_folder(path: &Path) -> io::Result<()> {
 }
 
 /// Whoever can rename a folder above ours could swap the code in it, so each of them is checked.
-fn private_cache() -> io::Result<PathBuf> {
+pub fn private_cache() -> io::Result<PathBuf> {
     let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = base
         .or_else(|| Some(env::home_dir()?.join(".cache")))

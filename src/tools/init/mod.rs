@@ -1,9 +1,8 @@
-//! `slim-bridge init`: a fixture, a page that tests it, and a script that runs FitNesse on them.
+//! `slim-bridge init`: a fixture, and a wiki with a page that tests it.
 
 use std::env;
-use std::fs::{self, OpenOptions};
+use std::fs::{self, DirEntry, OpenOptions};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,8 +11,8 @@ use super::output::print;
 use crate::server::languages::{Adapter, Selection, Source};
 
 const FIXTURES: &str = "fixtures";
-const PAGE: &str = "FitNesseRoot/DiscountTest.wiki";
-const SCRIPT: &str = "run-fitnesse";
+const ROOT: &str = "FitNesseRoot";
+const PROGRAM: &str = "slim-bridge";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -35,12 +34,11 @@ pub struct Project {
 struct NewFile {
     path: PathBuf,
     content: String,
-    mode: u32,
 }
 
 impl Project {
     pub fn create(self) -> Result<ExitCode, Error> {
-        let files = self.files()?;
+        let files = self.files();
         let mut obstacles: Vec<_> = files.iter().filter_map(|file| obstacle(&file.path)).collect();
         obstacles.dedup();
         if !obstacles.is_empty() {
@@ -55,31 +53,37 @@ impl Project {
         for lack in self.what_is_lacking()? {
             print(format!("\nMend this first:\n  {}\n", lack.replace('\n', "\n  ")))?;
         }
-        let command = self.command();
+        let program = program()?;
+        let mut go = String::new();
+        if self.folder.canonicalize()? != env::current_dir()? {
+            // With `./`, no folder's name is taken for an option.
+            go = format!("  cd {}\n", quoted(&Path::new(".").join(&self.folder)));
+        }
         print(format!(
-            "\nRun the page (the first run fetches FitNesse with Maven):\n  {command}\n\n\
-             Or open the wiki in a browser, at http://localhost:8080/DiscountTest, with:\n  {command} --serve\n"
+            "\nRun the page:\n{go}  {program} test\n\n\
+             Or open it in FitNesse, which needs Java:\n  {program} wiki\n"
         ))?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn files(&self) -> io::Result<[NewFile; 3]> {
+    fn files(&self) -> Vec<NewFile> {
         let (file_name, source) = self.language.starter;
         let fixture = format!("{FIXTURES}/{file_name}");
-        let page = include_str!("starter/DiscountTest.wiki")
-            .replace("@LANGUAGE@", self.language.key)
-            .replace("@FIXTURE@", &fixture);
-        let binary = env::current_exe()?;
-        let binary_folder = binary.parent().unwrap_or(&binary).to_string_lossy();
-        let script = include_str!("starter/run-fitnesse")
-            .replace("@BINARY_FOLDER@", &single_quoted(&binary_folder));
-        let file =
-            |name: &str, content, mode| NewFile { path: self.folder.join(name), content, mode };
-        Ok([
-            file(&fixture, source.into(), 0o666),
-            file(PAGE, page, 0o666),
-            file(SCRIPT, script, 0o777),
-        ])
+        let settings =
+            include_str!("starter/settings.wiki").replace("@LANGUAGE@", self.language.key);
+        let page = include_str!("starter/DiscountTest.wiki").replace("@FIXTURE@", &fixture);
+        let root = self.folder.join(ROOT);
+        let mut files = vec![NewFile { path: self.folder.join(fixture), content: source.into() }];
+        let mut own_settings = String::new();
+        // In the root page of a wiki that has pages, the settings would change how those run.
+        if fs::read_dir(&root).is_ok_and(|mut entries| entries.any(is_visible)) {
+            own_settings = settings + "\n";
+        } else {
+            files.push(NewFile { path: root.join("_root.wiki"), content: settings });
+        }
+        let content = page.replace("@SETTINGS@", &own_settings);
+        files.push(NewFile { path: root.join("DiscountTest.wiki"), content });
+        files
     }
 
     /// Such as the interpreter, or its MessagePack library.
@@ -89,19 +93,29 @@ impl Project {
         let errors = reports.into_iter().flat_map(|report| report.errors);
         Ok(errors.map(|error| error.message.0).collect())
     }
+}
 
-    /// Starts with `.` or `/`, so that no shell seeks it on `PATH`.
-    fn command(&self) -> String {
-        let script: PathBuf = Path::new(".").join(&self.folder).join(SCRIPT).components().collect();
-        let script = script.to_string_lossy();
-        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "/._-".contains(letter);
-        if script.chars().all(is_plain) { script.into() } else { single_quoted(&script) }
-    }
+fn is_visible(entry: io::Result<DirEntry>) -> bool {
+    entry.is_ok_and(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+}
+
+/// What to type for this very program.
+fn program() -> io::Result<String> {
+    let own = env::current_exe()?;
+    let found = which::which(PROGRAM).ok().and_then(|path| path.canonicalize().ok());
+    Ok(if found == own.canonicalize().ok() { PROGRAM.into() } else { quoted(&own) })
 }
 
 /// `shell_words::quote` leaves `!` and braces bare, which an interactive shell expands.
-fn single_quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
+fn quoted(path: &Path) -> String {
+    let path = PathBuf::from_iter(path.components());
+    let text = path.to_string_lossy();
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "/._-".contains(letter);
+    if text.chars().all(is_plain) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }
 
 /// The file itself, or something other than a folder where one of its folders should be.
@@ -131,8 +145,7 @@ fn write<'f>(file: &'f NewFile, made: &mut Vec<&'f Path>) -> io::Result<()> {
             made.push(folder);
         }
     }
-    let mut created =
-        OpenOptions::new().write(true).create_new(true).mode(file.mode).open(&file.path)?;
+    let mut created = OpenOptions::new().write(true).create_new(true).open(&file.path)?;
     made.push(&file.path);
     created.write_all(file.content.as_bytes())
 }
