@@ -1,8 +1,10 @@
-"""The manual's links lead somewhere, and its picture is true."""
+"""The manual's links lead somewhere, and its picture and first examples are true."""
 
 import re
 import subprocess
 
+import pytest
+from support.commands import slim_bridge
 from support.picture import draw, failure
 from support.slim import ROOT
 
@@ -42,3 +44,15 @@ def test_the_picture_shows_what_a_run_prints():
 
     advice = "tests/support/picture.py says how to draw it again."
     assert timeless((ROOT / "docs/failure.svg").read_text()) == timeless(draw(failure())), advice
+
+
+@pytest.mark.parametrize("name", ["python", "perl", "shell", "fixtures", "cells"])
+def test_the_example_that_opens_a_page_passes(name, tmp_path, folder):
+    blocks = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", (ROOT / f"docs/{name}.md").read_text("utf-8"))
+    source = next(text for language, text in blocks if language)
+    table = next(text for language, text in blocks if not language and "|" in text)
+    slim_bridge("init", name if name in ("perl", "shell") else "python", tmp_path)
+    folder({re.search(r"\w+\.(py|pm|sh)", source)[0]: source})
+    (tmp_path / "FitNesseRoot/DiscountTest.wiki").write_text(table)
+    result = slim_bridge("test", cwd=tmp_path)
+    assert result.returncode == 0 and " 0 right" not in result.stdout, result.stdout
