@@ -39,7 +39,10 @@ pub fn execute(
     }
     let request = request(wiki, &test.choice.defines)?;
     let root = mirror::create(wiki, plan.tests().map(|(_, step)| &step.page))?;
-    let mut command = java::command(wiki, &root, termination)?;
+    let mut command = match java::command(wiki, &root, termination) {
+        Err(_) if termination.is_requested() => return Ok(()),
+        command => command?,
+    };
     // The counts get a file of their own, so that nothing that a fixture prints can pass for them.
     let mut results = NamedTempFile::new()?;
     command.args(["-c", &request, "-b"]).arg(results.path());
