@@ -9,6 +9,8 @@ pub struct Document {
     pub parts: Vec<Part>,
     /// What FitNesse passes over in silence, and we fail the page for.
     pub faults: Vec<Problem>,
+    /// The first thing in it at which FitNesse gives up the whole run.
+    pub abort: Option<Problem>,
     /// What only `check` reports, such as an undefined variable.
     pub doubts: Vec<Problem>,
     /// The files that it was made from, or whose variables and paths it inherits.

@@ -55,8 +55,10 @@ pub enum Fact {
     Read(Arc<Source>),
     Fault(Problem),
     Doubt(Problem),
-    /// FitNesse fails here, and runs nothing of the page.
+    /// The page cannot be read, so nothing of it runs.
     Failure(Problem),
+    /// FitNesse gives up the whole run here.
+    Abort(Problem),
     Refusal(Problem),
 }
 

@@ -96,8 +96,8 @@ impl Cut {
 
     fn add_table(&mut self, found: FoundTable, origin: &Origin, cells: &[(usize, Range<usize>)]) {
         if found.is_hollow {
-            let message = "FitNesse fails at a table or a row with nothing in it: give it a cell";
-            self.facts.push(Fact::Failure(Problem::new(message, origin.span.clone())));
+            let message = "this table, or one of its rows, has no cell";
+            self.facts.push(Fact::Abort(Problem::new(message, origin.span.clone())));
         }
         let (mut places, mut latest) = (cells.iter().peekable(), origin.span.range.clone());
         let rows = rows_of(found.rows, |offset| {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::context::{COLOURS_ROWS, Context, Inherited, Variables};
-use super::document::Document;
+use super::document::{Document, Part};
 use super::fragments::Fragments;
 use super::html::{Fact, Html, Note};
 use super::parser::{Input, Miss, Mode, Parser, Scope};
@@ -123,35 +123,7 @@ impl Reader {
         page.lineage()
             .for_each(|page| facts.extend(self.outline(page).inherited_facts.iter().cloned()));
 
-        let mut document = Document { parts, ..Document::default() };
-        let (mut problems, mut files) = (HashSet::default(), HashSet::default());
-        for fact in facts {
-            let list = match &fact {
-                Fact::Failure(_) => {
-                    document.parts.clear();
-                    &mut document.faults
-                }
-                Fact::Fault(_) => &mut document.faults,
-                _ => &mut document.doubts,
-            };
-            match fact {
-                Fact::Refusal(problem) => return Err(problem),
-                Fact::Read(source) if files.insert(Arc::as_ptr(&source)) => {
-                    document.sources.push(source)
-                }
-                Fact::Fault(problem) | Fact::Doubt(problem) | Fact::Failure(problem) => {
-                    let place = problem
-                        .span
-                        .as_ref()
-                        .map(|span| (Arc::as_ptr(&span.source), span.range.start));
-                    if problems.insert((place, problem.message.clone())) {
-                        list.push(problem);
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(document)
+        assemble(parts, facts)
     }
 
     /// For reading a page with the variables of `nearest` and of its ancestors.
@@ -185,4 +157,27 @@ impl Reader {
             Err(Miss::NotThis) => unreachable!("only a rule can miss"),
         }
     }
+}
+
+fn assemble(parts: Vec<Part>, facts: Vec<Fact>) -> Result<Document, Problem> {
+    let mut document = Document { parts, ..Document::default() };
+    let (mut problems, mut files) = (HashSet::default(), HashSet::default());
+    let mut is_new = |problem: &Problem| problems.insert(problem.to_string());
+    for fact in facts {
+        match fact {
+            Fact::Refusal(problem) => return Err(problem),
+            Fact::Read(source) if files.insert(Arc::as_ptr(&source)) => {
+                document.sources.push(source)
+            }
+            Fact::Doubt(problem) if is_new(&problem) => document.doubts.push(problem),
+            Fact::Fault(problem) if is_new(&problem) => document.faults.push(problem),
+            Fact::Failure(problem) if is_new(&problem) => {
+                document.parts.clear();
+                document.faults.push(problem);
+            }
+            Fact::Abort(problem) => drop(document.abort.get_or_insert(problem)),
+            _ => {}
+        }
+    }
+    Ok(document)
 }

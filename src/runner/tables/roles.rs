@@ -8,6 +8,7 @@ use super::halt::Halt;
 use super::heading::{Definitions, Heading, Kind};
 use super::plan::Scenario;
 use crate::runner::markup::{Document, Table};
+use crate::runner::pages::Problem;
 
 pub enum Role {
     /// A comment, or a table of definitions.
@@ -29,6 +30,9 @@ pub struct Roles {
 impl Roles {
     /// FitNesse reads all the headings of a page before it runs any table.
     pub fn read(&mut self, document: &Document) -> Result<Vec<Role>, Halt> {
+        if let Some(Problem { message, span }) = &document.abort {
+            return Err(Halt::abort(message).at(span.clone().unwrap_or_default()));
+        }
         if self.scenarios.len() > self.next_sweep {
             self.scenarios.retain(|_, scenario| Arc::strong_count(&scenario.table) > 1);
             self.next_sweep = 2 * self.scenarios.len() + 100;

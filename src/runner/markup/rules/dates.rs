@@ -38,8 +38,8 @@ pub fn today(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
         Ok(date) => html.push(&date),
         Err(Unfit::NeedsJava) => html.note(Note::Inexact(Problem::needs_java("this date", span))),
         Err(Unfit::Invalid) => {
-            let message = "FitNesse fails at this date pattern: put its words in single quotes, and close them";
-            html.fact(Fact::Failure(Problem::new(message, span)));
+            let message = "this date pattern has letters that need single quotes, or is not closed";
+            html.fact(Fact::Abort(Problem::new(message, span)));
         }
     }
     Ok(())

@@ -24,8 +24,8 @@ pub fn formula(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html
             html.note(Note::Inexact(Problem::needs_java("this number format", span)))
         }
         Err(Unfit::Invalid) => {
-            let message = "FitNesse fails at this expression: complete it, or correct its format";
-            html.fact(Fact::Failure(Problem::new(message, span)));
+            let message = "this expression is not complete, or its format is wrong";
+            html.fact(Fact::Abort(Problem::new(message, span)));
         }
     }
     parser.spend(html.text.len().min(1 << 16))

@@ -122,10 +122,7 @@ fn write_alias(
     let Inside { html: inside, first, count } =
         parser.of(Input::made(target, span.clone())).read(in_target)?;
     let Some((first, first_end)) = first else {
-        html.fact(Fact::Failure(Problem::new(
-            "FitNesse fails at a link that leads nowhere: give it a target",
-            span,
-        )));
+        html.fact(Fact::Abort(Problem::new("this link has no target", span)));
         return Ok(());
     };
     let (start, inside) = (&target[first.range()], html.absorb(inside));
