@@ -17,6 +17,7 @@ pub enum FromWorker {
     Raised(Box<Raised>),
     Described(Box<Described>),
     Surveyed(Box<Surveyed>),
+    Sought(Box<Sought>),
     Ask(Box<Question>),
     /// Releasing an object raised this. It replies to nothing.
     CleanUpFailed(Box<Raised>),
@@ -40,6 +41,7 @@ impl FromWorker {
             FromWorker::Raised(raised) => Some(raised.id),
             FromWorker::Described(described) => Some(described.id),
             FromWorker::Surveyed(surveyed) => Some(surveyed.id),
+            FromWorker::Sought(sought) => Some(sought.id),
         }
     }
 }
@@ -59,6 +61,7 @@ impl Hello {
     pub const BELL: &str = "bell";
     pub const INTERRUPT: &str = "interrupt";
     pub const QUICK: &str = "quick";
+    pub const SEEK: &str = "seek";
     pub const SURVEY: &str = "survey";
 
     pub fn has(&self, feature: &str) -> bool {
@@ -120,6 +123,28 @@ pub struct Surveyed {
     pub id: RequestId,
     pub classes: Vec<Class>,
     pub errors: Vec<LoadError>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sought {
+    pub id: RequestId,
+    /// None if there is no such class.
+    pub class: Option<Text>,
+    pub method: Option<Found>,
+    /// What could make a run find another method, or other types, such as "a system under test".
+    pub doubt: Option<Text>,
+    /// Whether the class's code may change how cells are converted.
+    #[serde(default)]
+    pub adds_converters: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Found {
+    pub name: Text,
+    /// A name and a type for each argument.
+    pub parameters: Vec<(Text, Type)>,
+    /// The file and line that define it.
+    pub location: Option<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -18,14 +18,14 @@ pub use framing::{
     FrameError, HEADER_BYTES, decode, decode_packing, encode, frame_length, read_message,
 };
 pub use from_worker::{
-    ArgumentsWanted, Described, FromWorker, Hello, Question, Raised, Returned, SetSymbol, Stop,
-    Surveyed,
+    ArgumentsWanted, Described, Found, FromWorker, Hello, Question, Raised, Returned, SetSymbol,
+    Sought, Stop, Surveyed,
 };
 pub use ids::{Handle, RequestId, Signature, UNTYPED};
 pub use name::fold_name;
 pub use packed::{Packed, Parts};
 pub use text::Text;
-pub use to_worker::{ClassName, Lookup, Place, Purpose, Run, Step, ToWorker};
+pub use to_worker::{ClassName, Lookup, Place, PlaceKind, Purpose, Run, Seek, Step, ToWorker};
 pub use types::Type;
 pub use value::{MAX_DEPTH, Value};
 

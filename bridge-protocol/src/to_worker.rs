@@ -25,6 +25,10 @@ pub enum ToWorker<A = Value> {
     Survey {
         id: RequestId,
     },
+    Seek {
+        id: RequestId,
+        method: Seek,
+    },
     Answer(Value),
     Refusal(String),
 }
@@ -85,7 +89,17 @@ pub enum Purpose {
     Optional,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize_tuple, Deserialize_tuple)]
+/// A lookup in one place of a class that has no instance.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Seek {
+    pub classes: Arc<[ClassName]>,
+    pub kind: PlaceKind,
+    pub names: Arc<[String]>,
+    /// Of arguments.
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize_tuple, Deserialize_tuple)]
 pub struct ClassName {
     /// Empty for a bare name.
     pub import: String,
@@ -103,9 +117,9 @@ pub enum Place {
     SutFallback(Handle),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum PlaceKind {
+pub enum PlaceKind {
     New,
     Static,
     Object,

@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::languages::Languages;
-use super::{modes, serve, test};
+use super::{check, modes, serve, test};
 use crate::process::CommandLine;
 use crate::server::languages::{ADAPTERS, Adapter};
 
@@ -27,6 +27,9 @@ pub enum Command {
     /// Run a wiki's test pages as FitNesse would, with no Java
     #[command(args_override_self = true)]
     Test(test::Flags),
+    /// Hold a wiki against its fixtures, without constructing or calling any
+    #[command(args_override_self = true)]
+    Check(check::Flags),
     /// Serve a wiki to this machine's browser with real FitNesse, which needs Java
     #[command(args_override_self = true)]
     Wiki {

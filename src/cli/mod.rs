@@ -1,6 +1,7 @@
 //! The command line: flags in, a server or a tool out.
 
 mod access;
+mod check;
 mod commands;
 mod languages;
 mod manual;
@@ -62,7 +63,11 @@ fn run(words: &[OsString]) -> Result<ExitCode, Box<dyn Error>> {
     let matches = match Cli::command().try_get_matches_from(words.iter().map(respell_ssl)) {
         Ok(matches) => matches,
         // No FitNesse reads this, and exit 1 would say that a page failed.
-        Err(error) if words.get(1).is_some_and(|command| command == "test") => error.exit(),
+        Err(error)
+            if words.get(1).is_some_and(|command| command == "test" || command == "check") =>
+        {
+            error.exit()
+        }
         Err(error) if has_a_spare_word(&error) => {
             let pattern = example_pattern();
             return Err(format!("only the port may stand without a flag. Write a COMMAND_PATTERN such as `{pattern}`, with no %m, and double quotes around any words that belong together.").into());
@@ -74,6 +79,7 @@ fn run(words: &[OsString]) -> Result<ExitCode, Box<dyn Error>> {
     Ok(match Cli::from_arg_matches(&matches)?.command {
         None | Some(Command::Mode(_)) => transport::serve(&server_config(&matches)?).map(done)?,
         Some(Command::Test(flags)) => flags.test().run(),
+        Some(Command::Check(flags)) => flags.run(read_command)?,
         Some(Command::Wiki { root, port }) => fitnesse::serve(root.as_deref(), port)?,
         Some(Command::CheckWorker { worker }) => {
             check_worker::run(&Selection::default().choose_command(&worker).launch)?

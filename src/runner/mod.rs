@@ -3,6 +3,8 @@
 mod choice;
 mod test;
 
+pub mod check;
+
 pub mod report;
 
 pub mod run;

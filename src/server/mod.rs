@@ -4,6 +4,8 @@ pub mod transport;
 
 pub mod languages;
 
+pub mod rehearsal;
+
 pub mod session;
 
 pub mod worker;

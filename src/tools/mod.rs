@@ -1,5 +1,6 @@
 //! The commands for people.
 
+pub mod check;
 pub mod check_worker;
 pub mod fitnesse;
 pub mod init;

@@ -13,7 +13,7 @@ from support.slim import ROOT
 LAYERS = {
     "": ["cli", "tools", "runner server", "slim process"],
     "runner": ["*", "check", "report", "run", "suite", "tables", "markup", "pages"],
-    "server": ["transport", "languages", "session", "worker", "value"],
+    "server": ["transport", "languages", "rehearsal", "session", "worker", "value"],
     "server/session": ["*", "plan", "lookup", "state"],
 }
 WITHOUT_PROCESSES = ("server/session/plan/", "server/session/lookup/", "server/session/state/")

@@ -1,9 +1,10 @@
-"""A folder with a wiki and fixtures, in which `slim-bridge test` is run."""
+"""A folder with a wiki and fixtures, in which `slim-bridge test` and `check` are run."""
 
 import json
 import shutil
 import subprocess
 import textwrap
+from pathlib import Path
 
 from support.commands import slim_bridge
 from support.slim import BINARY, ROOT
@@ -52,6 +53,15 @@ class Project:
         options = {"cwd": self.folder, "env": self.environment, **options}
         result = slim_bridge("test", "--json", self.folder / "report.json", *words, **options)
         return self._with_report(result)
+
+    def check(self, *words, **options):
+        """The finished process, with `report` for its JSON, and `places` as `Page:line:column`."""
+        options = {"cwd": self.folder, "env": self.environment, **options}
+        result = slim_bridge("check", "--json", self.folder / "check.json", *words, **options)
+        result.report = json.loads((self.folder / "check.json").read_text())
+        problems = result.report["problems"]
+        result.places = [f"{Path(it['file']).stem}:{it['line']}:{it['column']}" for it in problems]
+        return result
 
     def start(self, *words):
         """Runs it in the background. Its standard input is not a terminal."""

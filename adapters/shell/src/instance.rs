@@ -15,6 +15,7 @@ use crate::finished_call::{Answer, FinishedCall, describe_death, descriptor_misu
 use crate::front_end::FrontEnd;
 use crate::functions::Functions;
 use crate::log::log_line;
+use crate::outline::Outline;
 use crate::pipes::Pipes;
 use crate::report::{CallEnd, Report};
 use crate::request::Request;
@@ -172,6 +173,16 @@ impl Instance {
         let file = |name| Some(definitions.get(name)?.split_once(' ')?.1);
         let files = methods.iter().map(|name| (name.as_str(), file(name).unwrap_or_default()));
         Ok(describe(&self.script, files, helpers))
+    }
+
+    pub fn outline(&mut self, pipes: &mut Pipes) -> Result<Outline, Fault> {
+        let methods = self.methods.clone();
+        let definitions = self.locate(pipes, methods.iter().map(String::as_str).collect())?;
+        let locations = definitions.into_iter().filter_map(|(name, definition)| {
+            let (line, file) = definition.split_once(' ')?;
+            Some((name, format!("{}:{line}", self.script.with_real_path(file))))
+        });
+        Ok(Outline { locations: locations.collect(), functions: self.functions.clone() })
     }
 
     /// Runs the fixture's EXIT trap, and waits until its bash is gone.

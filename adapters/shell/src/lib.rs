@@ -15,6 +15,7 @@ mod front_end;
 mod functions;
 mod instance;
 mod log;
+mod outline;
 mod output;
 mod pace;
 mod pipes;

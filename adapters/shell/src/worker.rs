@@ -8,8 +8,8 @@ use std::process;
 
 use bridge_protocol::{
     ArgumentsWanted, Class, ClassName, Described, FromWorker, Handle, Hello, LoadError, Lookup,
-    Place, Purpose, Question, RequestId, Returned, Run, Step, Surveyed, ToWorker, Type, UNTYPED,
-    VERSION, Value,
+    Place, Purpose, Question, RequestId, Returned, Run, Seek, Sought, Step, Surveyed, ToWorker,
+    Type, UNTYPED, VERSION, Value,
 };
 
 use crate::catalog::Catalog;
@@ -18,6 +18,7 @@ use crate::fault::Fault;
 use crate::finished_call::{Answer, not_rows};
 use crate::front_end::FrontEnd;
 use crate::instance::{Input, Instance, Loaded};
+use crate::outline::Outline;
 use crate::pace::Pace;
 use crate::pipes::Pipes;
 use crate::rows::PrintedRows;
@@ -30,6 +31,7 @@ pub struct Worker {
     pipes: Pipes,
     catalog: Catalog,
     loaded: Loaded,
+    outlines: BTreeMap<PathBuf, Outline>,
     instances: BTreeMap<Handle, Instance>,
     /// Results that a table stored in a symbol.
     results: BTreeMap<Handle, Value>,
@@ -44,7 +46,7 @@ impl Worker {
         let hello = Hello {
             protocol: VERSION,
             language: "shell".into(),
-            features: [Hello::BELL, Hello::INTERRUPT, Hello::QUICK, Hello::SURVEY]
+            features: [Hello::BELL, Hello::INTERRUPT, Hello::QUICK, Hello::SEEK, Hello::SURVEY]
                 .map(Into::into)
                 .into(),
             pid: Some(process::id().cast_signed()),
@@ -56,6 +58,7 @@ impl Worker {
             pipes,
             catalog,
             loaded,
+            outlines: BTreeMap::new(),
             instances,
             results,
             questions_asked: 0,
@@ -94,6 +97,7 @@ impl Worker {
                     (id, self.show(handle).map(|value| returned(id, value, None)))
                 }
                 ToWorker::Describe { id, place } => (id, self.describe(id, &place)),
+                ToWorker::Seek { id, method } => (id, self.seek(id, &method)),
                 ToWorker::Survey { id } => (id, Ok(self.survey(id))),
             };
             let reply = self.reply(id, reply);
@@ -341,6 +345,23 @@ impl Worker {
         let class = instance.describe(&mut self.pipes, Helpers::Omitted);
         instance.release_and_log(&mut self.pipes);
         class
+    }
+
+    fn seek(&mut self, id: RequestId, method: &Seek) -> Result<FromWorker, Fault> {
+        let mut sought = Sought::default();
+        if let Some(script) = self.catalog.find(&method.classes)? {
+            let path = script.path.clone();
+            if !self.outlines.contains_key(&path) {
+                let Worker { front_end, pipes, loaded, .. } = self;
+                let mut instance = Instance::load(front_end, pipes, loaded, script.clone())?;
+                let outline = instance.outline(pipes);
+                instance.release_and_log(pipes);
+                self.outlines.insert(path.clone(), outline?);
+            }
+            sought = self.outlines[&path].seek(method, &with_hyphenated(&method.names));
+            sought.class = Some(script.class.into());
+        }
+        Ok(FromWorker::Sought(Box::new(Sought { id, ..sought })))
     }
 
     fn survey(&mut self, id: RequestId) -> FromWorker {

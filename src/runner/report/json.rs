@@ -62,14 +62,14 @@ fn page(result: &PageResult, is_verbose: bool, secrets: &Secrets) -> Value {
     page
 }
 
-fn with_place(span: Option<&Span>, mut fields: Value) -> Value {
+pub fn with_place(span: Option<&Span>, mut fields: Value) -> Value {
     fields["file"] = span.map(|span| span.source.path.to_string_lossy()).into();
     fields["line"] = span.map(|span| span.line_and_column().0).into();
     fields["column"] = span.map(|span| span.line_and_column().1).into();
     fields
 }
 
-fn refusal(page: &Page, problem: &Problem, secrets: &Secrets) -> Value {
+pub fn refusal(page: &Page, problem: &Problem, secrets: &Secrets) -> Value {
     let fields = json!({"name": page.full_name(), "cause": secrets.mask(&problem.message)});
     let mut fields = with_place(problem.span.as_ref(), fields);
     if problem.span.is_none() {
@@ -78,7 +78,7 @@ fn refusal(page: &Page, problem: &Problem, secrets: &Secrets) -> Value {
     fields
 }
 
-fn failure(failure: &Failure, secrets: &Secrets) -> Value {
+pub fn failure(failure: &Failure, secrets: &Secrets) -> Value {
     let callers = failure.callers.iter().map(|(span, _)| with_place(Some(span), json!({})));
     let mut fields = json!({
         "message": secrets.mask(&failure.cause.message()),

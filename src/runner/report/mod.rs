@@ -14,9 +14,13 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+pub use failure::{Cause, Failure};
+pub use json::{failure as failure_as_json, refusal as refusal_as_json, with_place};
 pub use progress::Progress;
 pub use results::{Keep, Results};
+pub use snippet::{GREEN, RED, YELLOW, draw};
 pub use terminal::{Verbosity, name_of, print, print_error};
+pub use text::{Secrets, counted, visible};
 
 /// The reports that were asked for.
 #[derive(Default)]
@@ -54,7 +58,7 @@ impl Reports {
     }
 }
 
-fn write_file(
+pub fn write_file(
     path: &Option<PathBuf>,
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> Result<(), String> {

@@ -40,7 +40,7 @@ pub struct Launch {
     /// Java's server is wanted, and we know of no jar that has it.
     lacks_jar: bool,
     /// Where the command, or else the port, is defined.
-    span: Option<Span>,
+    pub span: Option<Span>,
 }
 
 impl Launch {

@@ -10,7 +10,7 @@ use crate::runner::suite::Suite;
 pub struct Plan {
     pub steps: Vec<Step>,
     /// One for each test system.
-    pub(super) launches: Vec<Launch>,
+    pub launches: Vec<Launch>,
     /// The pages of systems that cannot be run.
     pub refused: Vec<(Page, Problem)>,
 }

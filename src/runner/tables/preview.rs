@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use super::plan::{Expect, Place, Plan, Scope, plan_table};
+use super::cell::read;
+use super::heading::Kind;
+use super::plan::{Expect, Place, Plan, Scope, Step, plan_table};
 use super::roles::{Role, Roles};
+use super::settings::Settings;
 use crate::runner::markup::{Document, PlacedTable};
 use crate::runner::pages::{Problem, Span};
 
@@ -28,12 +31,15 @@ pub struct PlannedTable {
 pub struct Origin {
     /// The cell that the result would mark.
     pub span: Span,
+    /// The cell that names the class or method: in a decision table, the column's title.
+    pub name: Span,
     /// The cell of each argument. There is none for a whole table's rows.
     pub arguments: Vec<Span>,
     /// The rows that called the scenarios around it, innermost first.
     pub callers: Arc<[Span]>,
     /// Whether the method may be missing, as `reset` may.
     pub is_optional: bool,
+    pub expects_exception: bool,
 }
 
 #[derive(Debug)]
@@ -61,7 +67,7 @@ pub fn preview(
                     (_, Err(halt)) => page.problems.push(halt.problem),
                     (plan, Ok(())) if plan.ids.is_empty() => {}
                     (plan, Ok(())) => {
-                        let origins = origins(&plan);
+                        let origins = origins(&plan, heading.kind, &scope.settings);
                         page.tables.push(PlannedTable {
                             placed: placed.clone(),
                             frame: plan.frame.finish(),
@@ -80,7 +86,7 @@ pub fn preview(
     page
 }
 
-fn origins(plan: &Plan) -> Vec<Origin> {
+fn origins(plan: &Plan, kind: Kind, settings: &Settings) -> Vec<Origin> {
     let mut callers: Vec<Arc<[Span]>> = Vec::new();
     for sheet in &plan.sheets {
         let chain = |caller: Place| {
@@ -94,12 +100,31 @@ fn origins(plan: &Plan) -> Vec<Origin> {
     let sent = plan.steps.iter().filter(|step| !step.id.is_empty());
     sent.map(|step| Origin {
         span: plan.span(step.place),
+        name: plan.span(place_of_name(step, kind)),
         arguments: plan.arguments[step.arguments.clone()]
             .iter()
             .map(|place| plan.span(*place))
             .collect(),
         callers: Arc::clone(&callers[step.place.sheet]),
         is_optional: matches!(step.expect, Expect::Optional),
+        expects_exception: match step.expect {
+            Expect::Value { row, .. } => {
+                let expected = read(&plan.sheets[step.place.sheet].table, row, step.place.column);
+                expected.is_ok_and(|text| text.starts_with(settings.exception_prefix()))
+            }
+            _ => false,
+        },
     })
     .collect()
+}
+
+fn place_of_name(step: &Step, kind: Kind) -> Place {
+    let (place, is_script) = (step.place, step.place.sheet > 0 || matches!(kind, Kind::Script(_)));
+    match step.expect {
+        Expect::Done | Expect::Optional | Expect::Action | Expect::Query(_) | Expect::Table => {
+            place
+        }
+        _ if is_script => place.column(1),
+        _ => place.at(1, place.column),
+    }
 }

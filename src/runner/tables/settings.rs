@@ -36,4 +36,9 @@ impl<'p> Settings<'p> {
         let value = self.values[setting as usize].get_or_init(|| (self.variable)(setting.name()));
         value.as_deref().filter(|value| !value.is_empty())
     }
+
+    /// What a cell that expects an exception starts with.
+    pub fn exception_prefix(&self) -> &str {
+        self.get(Setting::ExceptionPrefix).unwrap_or("EXCEPTION:")
+    }
 }

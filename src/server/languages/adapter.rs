@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::process::CommandLine;
+use crate::server::rehearsal::Stub;
 use crate::server::session::lookup::Conventions;
 
 /// An interpreter, and why it is that one.
@@ -39,6 +40,10 @@ pub struct Adapter {
     pub place_in_message: Option<&'static str>,
     /// The file name and source of the fixture that `init` writes.
     pub starter: (&'static str, &'static str),
+    /// Source to paste, for what a table wants and the fixtures lack.
+    pub stub: fn(&Stub) -> String,
+    /// A pattern whose one group that matches, if any does, is the name of a method that code uses.
+    pub use_of_a_method: &'static str,
 }
 
 pub enum Program {

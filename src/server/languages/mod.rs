@@ -5,6 +5,7 @@ mod paths;
 mod perl_slim;
 mod python;
 mod selection;
+mod stubs;
 mod table;
 mod unpack;
 mod waferslim;

@@ -2,8 +2,8 @@
 
 use super::adapter::{Adapter, Mode, Program};
 use super::perl_slim::PerlSlim;
-use super::python;
 use super::waferslim::Waferslim;
+use super::{python, stubs};
 
 pub static ADAPTERS: [&Adapter; 3] = [&PYTHON, &PERL, &SHELL];
 pub static MODES: [&Mode; 2] = [&WAFERSLIM, &PERL_SLIM];
@@ -25,6 +25,8 @@ static PYTHON: Adapter = Adapter {
     address: Some(r"( at )0x[0-9a-f]{5,}([>)])"),
     place_in_message: None,
     starter: ("discount.py", include_str!("../../../adapters/python/starter/discount.py")),
+    stub: stubs::python,
+    use_of_a_method: r"#.*|\b(?:self|cls|super\(\))\.(\w+)",
 };
 
 static PERL: Adapter = Adapter {
@@ -44,6 +46,8 @@ static PERL: Adapter = Adapter {
     address: Some(r"((?:HASH|ARRAY|CODE|SCALAR|GLOB|REF|IO)\()0x[0-9a-f]{5,}(\))"),
     place_in_message: Some(r" at (?:\./|/)[^\n]*?\.p[lm] line \d+"),
     starter: ("Discount.pm", include_str!("../../../adapters/perl/starter/Discount.pm")),
+    stub: stubs::perl,
+    use_of_a_method: r"\B#.*|\bsub\s+\w+|(?:\$(?:self|class)->(?:SUPER::)?|&)(\w+)|->\w+|\b(\w+)\(",
 };
 
 static SHELL: Adapter = Adapter {
@@ -62,6 +66,8 @@ static SHELL: Adapter = Adapter {
     address: None,
     place_in_message: None,
     starter: ("Discount.sh", include_str!("../../../adapters/shell/starter/Discount.sh")),
+    stub: stubs::shell,
+    use_of_a_method: r"\B#.*|function\s+[\w-]+|[\w-]+(?:\s*\(\)|\+?=)|\$\{?\w+|([\w-]+)",
 };
 
 pub static WAFERSLIM: Mode = Mode {

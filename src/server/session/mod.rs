@@ -3,28 +3,28 @@
 //! A call gets its route from `lookup`, is packed with those after it into a run by `plan`, and
 //! leaves its mark in `state`. Those three start no process: `Session` alone talks to the workers.
 
-mod as_typed;
+pub(super) mod as_typed;
 mod batch;
 mod built_in;
 mod context;
 mod endings;
-mod keeping;
+pub(super) mod keeping;
 pub mod lookup;
-mod plan;
+pub(super) mod plan;
 mod query;
 mod questions;
 mod reply;
 mod restart;
 mod results;
 mod settings;
-mod state;
+pub(super) mod state;
 mod trace;
 
 use std::rc::Rc;
 
 use bridge_protocol::{
-    Described, FromWorker, Handle, Hello, Place, Purpose, RequestId, Returned, Surveyed, Text,
-    ToWorker, Value,
+    Described, FromWorker, Handle, Hello, Place, Purpose, RequestId, Returned, Seek, Sought,
+    Surveyed, Text, ToWorker, Value,
 };
 use tracing::subscriber::DefaultGuard;
 
@@ -95,6 +95,28 @@ impl<'s> Session<'s> {
         match self.request(worker, |id| ToWorker::Survey { id })? {
             FromWorker::Surveyed(surveyed) => Ok(Some(*surveyed)),
             _ => Err(self.pool.reject(worker, "the wrong kind of reply to `survey`")),
+        }
+    }
+
+    /// Has a worker look for a method without an instance. Nothing if it lacks that feature.
+    pub fn seek(
+        &mut self,
+        worker: &Rc<Generation>,
+        method: Seek,
+    ) -> Result<Option<Sought>, Exception> {
+        if !self.pool.offers(worker, Hello::SEEK)? {
+            return Ok(None);
+        }
+        match self.request(worker, |id| ToWorker::Seek { id, method })? {
+            FromWorker::Sought(sought) => Ok(Some(*sought)),
+            _ => Err(self.pool.reject(worker, "the wrong kind of reply to `seek`")),
+        }
+    }
+
+    /// Starts every worker now. One that fails says why when it is first needed.
+    pub fn start_workers(&mut self) {
+        for worker in self.pool.generations().to_vec() {
+            let _ = self.pool.offers(&worker, Hello::SEEK);
         }
     }
 

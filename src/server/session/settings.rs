@@ -37,7 +37,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn reader(&self) -> Reader {
+    pub(crate) fn reader(&self) -> Reader {
         let Settings { conventions, date_order, .. } = *self;
         let converter = Converter { date_order, is_literal: !conventions.is_native() };
         Reader { conventions, converter }

@@ -61,11 +61,15 @@ pub fn survey(languages: &Selection) -> Result<Vec<LanguageReport>, Error> {
 fn in_session<T>(languages: &Selection, work: impl FnOnce(&mut Session) -> T) -> Result<T, Error> {
     signals::end_children_on_termination()?;
     let settings = languages.settings()?;
-    let host = Host { log: Arc::new(AllToStderr), client_is_gone: Rc::new(|| false) };
-    let mut session = Session::new(&settings, host);
+    let mut session = Session::new(&settings, quiet_host());
     let result = work(&mut session);
     session.end(EndReason::Bye);
     Ok(result)
+}
+
+/// For a session that has no client.
+pub fn quiet_host() -> Host {
+    Host { log: Arc::new(AllToStderr), client_is_gone: Rc::new(|| false) }
 }
 
 /// What fixtures print as they load must not get into the report.

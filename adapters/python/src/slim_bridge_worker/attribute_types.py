@@ -86,13 +86,13 @@ def instance_annotations(cls: type) -> dict[str, tuple[str, dict[str, Any]]]:
         for member in list(namespace.values()):
             if type(member) is FunctionType:
                 method = signatures.innermost(member)
-                if type(method) is FunctionType and _may_be_a_fixtures(method, cls):
+                if type(method) is FunctionType and may_be_a_fixtures(method, cls):
                     for name, text in attribute_annotations(method.__code__).items():
                         found[name] = (text, method.__globals__)
     return found
 
 
-def _may_be_a_fixtures(method: FunctionType, cls: type) -> bool:
+def may_be_a_fixtures(method: FunctionType, cls: type) -> bool:
     """A framework's base class has much source and no columns."""
     package = cls.__module__.partition(".")[0]
     is_same_package = str(method.__module__).partition(".")[0] == package

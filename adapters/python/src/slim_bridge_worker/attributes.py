@@ -40,8 +40,8 @@ def find(holder: object, names: Sequence[str], count: int) -> Found:
             if name[:1] != "_" and _is_attribute(holder, name):
                 return (lambda: getattr(holder, name)), reader(type(holder), name)  # noqa: B023
     elif count == 1:
-        for name in _attributes_set_by(names):
-            if _is_attribute(holder, name) or _is_annotated(type(holder), name):
+        for name in attributes_set_by(names):
+            if _is_attribute(holder, name) or is_annotated(type(holder), name):
                 return _writer(holder, name)
     return _find_dynamic(holder, names, count)
 
@@ -59,14 +59,14 @@ def _find_dynamic(holder: object, names: Sequence[str], count: int) -> Found:
             return (lambda: value), reader(cls, name)  # noqa: B023
     # Without its own __setattr__, a proxy would gain an attribute and its subject stay unchanged.
     if count == 1 and class_member(cls, "__setattr__") is not ABSENT:
-        for name in _attributes_set_by(names):
+        for name in attributes_set_by(names):
             value = getattr(holder, name, ABSENT)
             if value is not ABSENT and not callable(value):
                 return _writer(holder, name)
     return NOT_FOUND
 
 
-def _attributes_set_by(names: Sequence[str]) -> list[str]:
+def attributes_set_by(names: Sequence[str]) -> list[str]:
     """`setUnitPrice` and `set_unit_price` give `unitPrice`, `UnitPrice` and `unit_price`."""
     key = tuple(names)
     if key not in _targets:
@@ -90,7 +90,7 @@ def _is_attribute(holder: object, name: str) -> bool:
     return member is not ABSENT and not signatures.is_method(member)
 
 
-def _is_annotated(cls: type, name: str) -> bool:
+def is_annotated(cls: type, name: str) -> bool:
     return any(name in annotations_of(base) for base in cls.__mro__[:-1])
 
 

@@ -63,6 +63,10 @@ class Members:
                         return getattr(holder, name), call
         return NOT_FOUND
 
+    def spellings(self, cls: type, names: Sequence[str]) -> Sequence[str]:
+        """All the names that `find` tries in an instance of the class."""
+        return names
+
     def system_under_test(self, fixture: object) -> Any:
         cls = type(fixture)
         own = fixture.__dict__ if cls.__dictoffset__ else NO_ATTRIBUTES

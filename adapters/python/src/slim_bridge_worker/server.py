@@ -29,7 +29,7 @@ else:
     import _signal as signal  # `signal` imports `enum`.
 
 PROTOCOL = 1
-FEATURES = ["bell", "interrupt", "quick", "survey"]
+FEATURES = ["bell", "interrupt", "quick", "seek", "survey"]
 BYTES_BEFORE_RINGING = 32 << 10
 _NEVER_PENDING = {type(None), list, dict, tuple}
 _SLOW = pack({"slow": None})
@@ -113,6 +113,10 @@ class Server:
         members = self._rules.members
         if name == "describe":
             reply, content = "described", descriptions.describe(members, *request["place"])
+        elif name == "seek":
+            from .seeking import seek
+
+            reply, content = "sought", seek(members, **request["method"])
         else:
             reply, content = "surveyed", descriptions.survey(members)
         return _within_limit(pack_leniently({reply: {"id": request["id"], **content}}))

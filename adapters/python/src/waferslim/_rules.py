@@ -74,6 +74,9 @@ class WaferslimMembers(Members):
                 return method, call_for(method, count)
         return NOT_FOUND
 
+    def spellings(self, cls: type, names: Sequence[str]) -> Sequence[str]:
+        return [*names, _learn_camel_cases(cls).get(names[-1], "")]
+
     def system_under_test(self, fixture: object) -> Any:
         sut = getattr(fixture, "sut", None)
         return sut() if sut is not None and isinstance(sut, (MethodType, FunctionType)) else sut

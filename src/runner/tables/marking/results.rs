@@ -18,7 +18,6 @@ use crate::runner::tables::names::assigned_symbol;
 use crate::runner::tables::outcome::{Detail, Mark};
 use crate::runner::tables::plan::{Expect, Place, Step};
 use crate::runner::tables::regex::is_literal;
-use crate::runner::tables::settings::Setting;
 use crate::slim::{EXCEPTION, Item, ListWriter};
 
 /// The result that FitNesse pretends to have got for an instruction that is ignored.
@@ -261,7 +260,7 @@ fn judge_exception(
 
 /// What follows `EXCEPTION:` in a cell.
 fn expected_exception(marker: &mut Marker, written: &str) -> Result<Option<String>, Halt> {
-    let prefix = marker.settings.get(Setting::ExceptionPrefix).unwrap_or("EXCEPTION:");
+    let prefix = marker.settings.exception_prefix();
     match written.strip_prefix(prefix) {
         // FitNesse finds the prefix as text, but removes it as a pattern.
         Some(_) if !is_literal(prefix) => {

@@ -1,6 +1,6 @@
 package SlimBridge::Requests;
 
-# The messages other than runs: show, describe and survey.
+# The messages other than runs: show, describe, seek and survey.
 use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
@@ -9,7 +9,7 @@ use SlimBridge::Modules;
 use SlimBridge::Results;
 use SlimBridge::Session;
 
-my %REPLY_TO = ( show => \&_show, describe => \&_describe, survey => \&_survey );
+my %REPLY_TO = ( show => \&_show, describe => \&_describe, seek => \&_seek, survey => \&_survey );
 
 sub serve ( $name, $request ) {
     my $reply_to = $REPLY_TO{$name} or die "The Perl worker got an unknown message, '$name'.\n";
@@ -45,6 +45,12 @@ sub _describe ($request) {
     SlimBridge::Modules::load('SlimBridge::Describe');
     my %found = SlimBridge::Describe::place( $request->{place}->@* );
     return ( described => { id => $request->{id}, %found } );
+}
+
+sub _seek ($request) {
+    SlimBridge::Modules::load('SlimBridge::Seek');
+    my %found = SlimBridge::Seek::method( $request->{method}->@{qw(classes kind names count)} );
+    return ( sought => { id => $request->{id}, %found } );
 }
 
 sub _survey ($request) {
