@@ -1,4 +1,4 @@
-"""`slim-bridge check` blames no row that a run would pass, and still sees those that it would not."""
+"""`slim-bridge check` blames just those rows that a run would fail, where it can tell."""
 
 import shutil
 import sys
@@ -141,7 +141,9 @@ def test_check_agrees_with_a_run(project, case):
 
 
 def test_a_worker_that_cannot_seek_has_only_its_classes_checked(project):
-    worker = f"{sys.executable} {ROOT}/tests/support/flawed_worker.py {ROOT}/tests/probe/python/probe.py"
+    worker = (
+        f"{sys.executable} {ROOT}/tests/support/flawed_worker.py {ROOT}/tests/probe/python/probe.py"
+    )
     project.configure(COMMAND_PATTERN=f'slim-bridge --worker "{worker}"')
     project.pages(OneTest="!|script|Probe|\n|anything|\n\n!|script|Prob|\n")
     result = project.check()

@@ -12,6 +12,7 @@ FEATURES = [
     "yields to an interrupt, and keeps its state",
     "a slow step under a time limit ends the run",
     "surveys its fixtures",
+    "seeks a method without an instance",
 ]
 PLACES = [
     "a method takes only its own number of arguments",

@@ -3,9 +3,9 @@
 //! A worker that skips such a place says `missing`, as for a probe that lacks the method. So each
 //! rule begins with an ordinary method, which shows that the probe has the rest.
 
-use bridge_protocol::Place;
+use bridge_protocol::{FromWorker, Hello, Place, PlaceKind, Seek, ToWorker};
 
-use super::trial::{Checked, PROBE, Trial, call, classes, count};
+use super::trial::{Checked, PROBE, Trial, call, classes, count, unexpected};
 
 pub fn static_methods(trial: &mut Trial) -> Checked {
     trial.optional_result(call("share", &["tea"]))?;
@@ -23,4 +23,21 @@ pub fn system_under_test(trial: &mut Trial) -> Checked {
     trial.shows(second, "2")?;
     trial.returned(replaced)?;
     trial.shows(fresh, "1")
+}
+
+pub fn seeks(trial: &mut Trial) -> Checked {
+    trial.needs_feature(Hello::SEEK)?;
+
+    for (name, exists) in [("mirror", true), ("no_such_method", false)] {
+        let (classes, names) = (classes("Probe"), [name.to_owned()].into());
+        let method = Seek { classes, kind: PlaceKind::Object, names, count: 1 };
+        let id = trial.request(|id| ToWorker::Seek { id, method })?;
+        match trial.reply(id)? {
+            FromWorker::Sought(it) if it.class.is_some() && it.method.is_some() == exists => {}
+            other => {
+                return unexpected("`sought` with a class, and a method for `mirror` only", &other);
+            }
+        }
+    }
+    Ok(())
 }

@@ -58,6 +58,7 @@ pub const RULES: &[Rule] = &[
     rule("yields to an interrupt, and keeps its state", yields),
     rule("a slow step under a time limit ends the run", slow_step_ends),
     rule("surveys its fixtures", surveys),
+    rule("seeks a method without an instance", places::seeks),
 ];
 
 fn unconverted(call: Call) -> Call {

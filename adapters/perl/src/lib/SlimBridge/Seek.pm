@@ -14,7 +14,7 @@ use SlimBridge::Subs;
 
 SlimBridge::Modules::load($_) for qw(mro File::Spec);
 
-my $ADDS_METHODS = qr/\*\{|\b(?:apply_roles_to_object|apply_all_roles|with_roles|add_method)\b/;
+my $ADDS_METHODS  = qr/\*\{|\b(?:apply_roles_to_object|apply_all_roles|with_roles|add_method)\b/;
 my $MAKES_ITS_OWN = qr/\bbless\b|->(?:SUPER::new|next::method)\b/;
 my $HAS_A_FIELD_OF_ANY_NAME = qr/\bbless [\s(]* \{ [^}]* \$\w+ \s* =>/x;
 
@@ -52,13 +52,18 @@ sub _first ( $kind, $classes, $class, $names, $count ) {
     );
     ( $code, $name ) = ( $class->can( $declared[0] ), $declared[0] ) if defined $error;
     return if !ref $code;
-    my @names      = SlimBridge::Subs::parameter_names($code);
-    my $types      = $signature && $signature->{parameters};
-    my @parameters = map { [ $names[$_] // '' . ( $_ + 1 ), $types ? $types->[$_]{protocol} : 'any' ] }
+    my @names = SlimBridge::Subs::parameter_names($code);
+    my $types = $signature && $signature->{parameters};
+    my @parameters
+        = map { [ $names[$_] // '' . ( $_ + 1 ), $types ? $types->[$_]{protocol} : 'any' ] }
         0 .. $count - 1;
     return (
-        method => { name => "${class}::$name", parameters => \@parameters, location => _location($code) || undef },
-        doubt  => defined $error ? 'types that only an instance can tell' : undef,
+        method => {
+            name       => "${class}::$name",
+            parameters => \@parameters,
+            location   => _location($code) || undef
+        },
+        doubt => defined $error ? 'types that only an instance can tell' : undef,
     );
 }
 
@@ -93,7 +98,9 @@ sub _text ($class) {
         my @folders = map { File::Spec->rel2abs($_) } $SlimBridge::Session::RULES->paths;
         my %is_own  = map { $_ => 1 } grep {
             my $path = $_;
-            SlimBridge::Classes::is_fixture_file($path) || grep { index( $path, "$_/" ) == 0 } @folders
+            SlimBridge::Classes::is_fixture_file($path)
+                || grep { index( $path, "$_/" ) == 0 }
+                @folders
         } @paths;
         join "\n", map { SlimBridge::Modules::text_of($_) =~ s/^\s*#.*//mgr } sort keys %is_own;
     };
