@@ -29,7 +29,7 @@ def test_jobs_run_at_once_each_with_its_own_set_up(project, port):
         assert [text for its, text in project.notes() if its == job] == ["up", "page", "down"]
 
 
-def test_a_daemons_port_is_not_shared_with_a_later_test_system(project):
+def test_two_test_systems_can_follow_each_other_on_one_port(project):
     port = free_port()
     project.configure(SLIM_PORT=port, **{"slim.pool.size": 1})
     project.pages(OneTest=PASSING, TwoTest="!define TEST_SYSTEM {slim:two}\n" + PASSING)

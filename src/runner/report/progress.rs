@@ -47,7 +47,6 @@ impl<'p> Progress<'p> {
             Event::Started { step } => {
                 if let Some(bar) = &self.bar {
                     bar.set_message(name_of(&self.plan.steps[*step].page));
-                    bar.tick();
                 }
                 return;
             }

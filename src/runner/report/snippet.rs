@@ -21,7 +21,8 @@ const MAX_PART: usize = 80;
 const MAX_MESSAGE_LINE: usize = 400;
 /// Two texts that are longer together are shown as a difference.
 const MAX_PAIR_BYTES: usize = 100;
-const MAX_DIFF_LINES: usize = 60;
+/// Of a message, a difference or a table of rows.
+const MAX_LINES: usize = 60;
 const DIFF_PATIENCE: Duration = Duration::from_millis(200);
 
 /// A query's missing and surplus rows make one group, and so does an error that repeats.
@@ -79,7 +80,7 @@ impl Drawing<'_> {
             Some(span) => self.place("-->", span, header.as_ref(), ("^", RED), &label),
             None => self.line("", &format!("{RED}{label}{RED:#}")),
         }
-        lines.for_each(|line| self.line("", &line));
+        self.first_of(&Vec::from_iter(lines.map(String::from)));
         match (cause, long_pair) {
             (_, Some((expected, actual))) => self.difference(expected, actual),
             (Cause::Row { columns, .. }, _) => self.rows(columns, group),
@@ -204,9 +205,9 @@ impl Drawing<'_> {
     }
 
     fn first_of(&mut self, lines: &[String]) {
-        lines.iter().take(MAX_DIFF_LINES).for_each(|line| self.line("", line));
-        if lines.len() > MAX_DIFF_LINES {
-            self.line("", &format!("… and {}", counted(lines.len() - MAX_DIFF_LINES, "more line")));
+        lines.iter().take(MAX_LINES).for_each(|line| self.line("", line));
+        if lines.len() > MAX_LINES {
+            self.line("", &format!("… and {}", counted(lines.len() - MAX_LINES, "more line")));
         }
     }
 }

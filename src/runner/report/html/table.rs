@@ -55,7 +55,7 @@ fn write_cell(cell: &ShownCell, own_html: Option<&str>, prose: &mut Prose, out: 
     let shown = html.map_or_else(|| markup(&text), |html| prose.inline(html));
     out.push_str(&shown);
     if !shown.contains("<img") {
-        *out += &prose.images.named_in(html.unwrap_or(&text));
+        *out += &prose.images.named_in(&prose.secrets.mask(html.unwrap_or(&text)));
     }
     for finding in &cell.findings {
         let repeats =
