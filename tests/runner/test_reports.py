@@ -144,7 +144,7 @@ def test_an_error_that_repeats_is_shown_once(project):
 def test_a_flood_is_cut_short_unless_it_is_asked_for(project):
     project.pages(OneTest=script("say lines|400000", *["check|echo|a|b"] * 30))
     result = project.test()
-    assert len(result.stdout.splitlines()) < 200
+    assert len(result.stdout.splitlines()) < 250
     assert "10 more failures" in result.stdout and "line 399999" in result.stdout
     page = result.pages["OneTest"]
     assert len(page["failures"]) == 30

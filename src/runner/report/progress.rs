@@ -18,7 +18,7 @@ pub struct Progress<'p> {
     bar: Option<ProgressBar>,
     prints_lines: bool,
     failed: usize,
-    /// The steps of test pages. Lines wait for those before them, to keep the suite's order.
+    /// Lines wait for the steps before them, to keep the suite's order.
     unfinished: BTreeSet<usize>,
     held: BTreeMap<(usize, Status), String>,
     /// A set-up that several jobs run gets one line.
@@ -27,11 +27,11 @@ pub struct Progress<'p> {
 
 impl<'p> Progress<'p> {
     pub fn new(plan: &'p Plan, verbosity: Verbosity, shares_terminal: bool) -> Self {
-        let unfinished = BTreeSet::from_iter(plan.tests().map(|(step, _)| step));
+        let unfinished = BTreeSet::from_iter(0..plan.steps.len());
         let target = (stdout().is_terminal() && !shares_terminal && verbosity != Verbosity::Quiet)
             .then(ProgressDrawTarget::stdout);
         let bar = target.filter(|target| !target.is_hidden()).map(|target| {
-            let bar = ProgressBar::with_draw_target(Some(unfinished.len() as u64), target);
+            let bar = ProgressBar::with_draw_target(Some(plan.tests().count() as u64), target);
             bar.set_style(ProgressStyle::with_template(BAR).expect("a valid template"));
             bar.enable_steady_tick(CLOCK_INTERVAL);
             bar.with_finish(ProgressFinish::AndClear)
@@ -62,7 +62,7 @@ impl<'p> Progress<'p> {
             }
             _ => return,
         };
-        let is_test = self.unfinished.remove(&step);
+        let is_test = self.unfinished.remove(&step) && self.plan.steps[step].is_test();
         if let Some(bar) = &self.bar {
             bar.inc(is_test.into());
             bar.set_prefix(if self.failed > 0 {
