@@ -21,7 +21,7 @@ FILES = {
     "FitNesseRoot/Shop/SuiteSetUp.wiki": "!path first\n",
     "FitNesseRoot/Shop/CartTest.wiki": "---\nSuites: Web, slow\n---\ntea\n!path lib/**.jar\n",
     "FitNesseRoot/Shop/FeeTest.wiki": "tea\n!path no/*.jar\n",
-    "FitNesseRoot/Shop/BackSuite.wiki": "---\nSuites: web\n---\n",
+    "FitNesseRoot/Shop/BackSuite.wiki": "---\nSuites: web\nSymbolicLinks\n FeeLink: FeeTest\n---\n",
     "FitNesseRoot/Shop/BackSuite/FeeTest.wiki": "",
     "FitNesseRoot/Shop/BackSuite/SlowTest.wiki": "---\nSuites: slow\n---\n",
     "FitNesseRoot/Shop/Plain.wiki": "---\nSuites: web\n---\n!see <Shop.BackSuite\n",
@@ -35,10 +35,10 @@ FILES = {
 @pytest.mark.parametrize(
     ("target", "query", "flags", "count"),
     [
-        ("Shop", {}, [], 9),
+        ("Shop", {}, [], 10),
         ("Query", {}, [], 5),
-        ("Shop", {"suiteFilter": "WEB,none"}, ["--tag", "WEB,none"], 5),
-        ("Shop.BackSuite", {"excludeSuiteFilter": "slow"}, ["--skip-tag", "slow"], 2),
+        ("Shop", {"suiteFilter": "WEB,none"}, ["--tag", "WEB,none"], 6),
+        ("Shop.BackSuite", {"excludeSuiteFilter": "slow"}, ["--skip-tag", "slow"], 3),
     ],
 )
 def test_the_same_pages_run_in_the_same_order(tmp_path, target, query, flags, count):

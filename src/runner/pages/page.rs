@@ -84,6 +84,11 @@ impl Page {
         self.name() == "SuiteTearDown"
     }
 
+    /// The page that a symbolic link leads to, or else this one.
+    pub fn real(&self) -> &Page {
+        self.0.real.as_ref().map_or(self, Page::real)
+    }
+
     pub fn parent(&self) -> Option<&Page> {
         self.0.parent.as_ref()
     }

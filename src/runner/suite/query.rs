@@ -1,6 +1,6 @@
 //! Suites that find their pages by a table which begins with `Suite`.
 
-use indexmap::IndexSet;
+use std::collections::HashMap;
 
 use crate::runner::markup::{Reader, Table, unescape};
 use crate::runner::pages::{Page, Problem, Span};
@@ -15,7 +15,7 @@ pub fn pages(page: &Page, reader: &Reader) -> Result<Option<Vec<Page>>, Problem>
     if !document.tables().next().is_some_and(|placed| is_query(&placed.table)) {
         return Ok(None);
     }
-    let (mut top, mut found) = (page.root().clone(), IndexSet::new());
+    let (mut top, mut found) = (page.root().clone(), Vec::new());
     for placed in document.tables() {
         let table = &placed.table;
         if !is_query(table) {
@@ -37,7 +37,21 @@ pub fn pages(page: &Page, reader: &Reader) -> Result<Option<Vec<Page>>, Problem>
             search(&top, &searches, &mut found)?;
         }
     }
-    Ok(Some(found.into_iter().collect()))
+    Ok(Some(without_repeats(found)))
+}
+
+/// A link repeats its real page, and any link to that page which has the same name.
+fn without_repeats(mut pages: Vec<Page>) -> Vec<Page> {
+    let mut kept: HashMap<Page, Vec<Page>> = HashMap::new();
+    pages.retain(|page| {
+        let real = page.real();
+        let twins = kept.entry(real.clone()).or_default();
+        let repeats = |twin: &Page| twin == real || page == real || twin.name() == page.name();
+        let is_new = !twins.iter().any(repeats);
+        twins.extend(is_new.then(|| page.clone()));
+        is_new
+    });
+    pages
 }
 
 /// The second cell of the last row that begins with `key`.
@@ -49,7 +63,7 @@ fn entry(table: &Table, key: &str) -> Option<(String, Span)> {
 fn search(
     page: &Page,
     searches: &[Option<Search>; 2],
-    found: &mut IndexSet<Page>,
+    found: &mut Vec<Page>,
 ) -> Result<(), Problem> {
     if page.properties().has("Prune") {
         return Ok(());
