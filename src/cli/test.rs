@@ -138,10 +138,10 @@ fn jobs() -> RangedU64ValueParser<usize> {
 }
 
 /// Lends the runner the server's JavaScript engine. As in FitNesse, a mistake gives its message as the value.
-fn evaluate(source: &str, symbol: &dyn Fn(&str) -> Option<String>) -> Result<String, String> {
+fn evaluate(source: &str, symbol: &dyn Fn(&str) -> Option<String>) -> Result<Value, String> {
     match value::evaluate(source, &mut Texts(symbol)) {
-        Ok(result) => Ok(value::text(&result).into_owned()),
-        Err(error) if error.is_mistake() => Ok(error.to_string()),
+        Ok(result) => Ok(result),
+        Err(error) if error.is_mistake() => Ok(error.to_string().into()),
         Err(error) => Err(error.to_string()),
     }
 }

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use bridge_protocol::DEBUG_VARIABLE;
 
+use bridge_protocol::Value;
+
 use super::launch::{FREE_PORT, Launch, PIPES};
 use super::link::{Ends, Link, Vigil, free_port};
 use super::output::Output;
@@ -207,7 +209,7 @@ impl Server for Client<'_> {
         &mut self,
         source: &str,
         symbol: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<String, String> {
+    ) -> Result<Value, String> {
         (self.settings.evaluate)(source, symbol)
     }
 }

@@ -1,5 +1,6 @@
 /// Evaluates JavaScript, given a way to read its variables.
-pub type Evaluate = fn(&str, &dyn Fn(&str) -> Option<String>) -> Result<String, String>;
+pub type Evaluate =
+    fn(&str, &dyn Fn(&str) -> Option<String>) -> Result<bridge_protocol::Value, String>;
 
 #[derive(Clone, Copy)]
 pub struct Settings {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bridge_protocol::Value;
 use slim_bridge::runner::markup::{Cell, Document, Part, PlacedTable, Row, Table};
 use slim_bridge::runner::tables::{Judge, Server};
 use slim_bridge::slim::{ListWriter, decode, id_of};
@@ -43,8 +44,8 @@ impl Server for Answers<'_> {
         &mut self,
         source: &str,
         symbol: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<String, String> {
-        symbol(source).ok_or_else(String::new)
+    ) -> Result<Value, String> {
+        Ok(symbol(source).map_or(Value::Int(0), Value::from))
     }
 }
 

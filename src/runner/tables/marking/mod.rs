@@ -2,6 +2,7 @@
 
 mod compare;
 mod exception;
+mod expression;
 mod hints;
 mod marker;
 mod pairing;

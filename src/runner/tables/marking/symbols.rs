@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
+use super::expression::evaluate;
 use crate::runner::tables::halt::{Halt, Reach};
 use crate::runner::tables::names::{assigned_symbol, split_symbol};
 use crate::runner::tables::server::Server;
@@ -52,7 +53,9 @@ impl Symbols {
         self.rewrite(text, |found, out| {
             match found {
                 Use::Symbol { value, .. } => out.push_str(value),
-                Use::Expression(source) => out.push_str(&self.evaluate(source, server)?),
+                Use::Expression(source) => {
+                    out.push_str(&evaluate(source, &|name| self.values.get(name).cloned(), server)?)
+                }
             }
             Ok(())
         })
@@ -68,17 +71,6 @@ impl Symbols {
             Ok(())
         });
         explained.ok().filter(|explained| explained != text).map(Cow::into_owned)
-    }
-
-    /// An expression that fails gives its error as its value.
-    fn evaluate(&self, source: &str, server: &mut dyn Server) -> Result<String, Halt> {
-        let symbol = |name: &str| self.values.get(name).cloned();
-        let is_markup =
-            |(name, value): (&String, &String)| value.starts_with("!{") && source.contains(name);
-        if self.values.iter().any(is_markup) {
-            return Err(Halt::needs_java("an expression on a symbol that holds `!{…}` as text"));
-        }
-        Ok(server.evaluate(source, &symbol).unwrap_or_else(|message| message))
     }
 
     fn rewrite<'t>(

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use bridge_protocol::Value;
+
 use crate::runner::markup::{Cell, Document, Part, PlacedTable, Row, Table, escape};
 use crate::runner::pages::Source;
 use crate::runner::tables::{Judge, JudgedPage, Server};
@@ -59,13 +61,13 @@ impl<F: FnMut(&[String]) -> Option<serde_json::Value>> Server for FakeServer<F> 
         0.5
     }
 
-    /// The only expression is a symbol's name.
+    /// An expression is a symbol's name, or else its value is 8.
     fn evaluate(
         &mut self,
         source: &str,
         symbol: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<String, String> {
-        symbol(source).ok_or_else(|| "Unable to evaluate".into())
+    ) -> Result<Value, String> {
+        Ok(symbol(source).map_or(Value::Int(8), Value::from))
     }
 }
 
