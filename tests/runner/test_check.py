@@ -114,7 +114,7 @@ def test_every_row_that_used_a_renamed_method_is_named_once(project, language):
 def test_the_stubs_mend_what_is_missing(project, language):
     file = shop(project, language)
     project.pages(
-        NewTest="!|script|Cart|\n|move|a|to|b|\n\n!|Gift Box|big|\n|width|fee?|\n|1|2|\n|3|4|\n"
+        NewTest="!|script|Cart|\n|move|a|to|b|\n\n!|Gift Box|big|\n|width|pass?|\n|1|2|\n|3|4|\n"
     )
     method, whole_class = [it["stub"] for it in project.check().report["problems"]]
     file.write_text(file.read_text() + "\n" + method + ("1;" if language == "perl" else ""))

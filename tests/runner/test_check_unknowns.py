@@ -51,6 +51,13 @@ CASES = {
     "python-setattr": (
         "class Box:\n def __init__(self): setattr(self, 'si' + 'ze', 1)", ["show|size"], 1, [],
     ),
+    "python-dict": (
+        "class Box:\n def __init__(self): self.__dict__.update(size=1)", ["show|size"], 1, [],
+    ),
+    "python-another-objects-names": (
+        "class Box:\n def put(self, n): setattr(self.e, n, 1); return vars(self.e), n.__dict__",
+        [], 0, ["show|size"],
+    ),
     "python-dataclass": (
         "@dataclass\nclass Box:\n size: int = 0\n def unit_price(self): return 1",
         ["set size|2", "show|size", "show|UNITPRICE"], 0, ["set size|x", "set sise|2"],

@@ -3,10 +3,15 @@
 use crate::server::rehearsal::Stub;
 use crate::server::session::lookup::last_part;
 
+/// Those that a column may well be called. A name with `_` after it is still found.
+const PYTHON_KEYWORDS: [&str; 10] =
+    ["break", "class", "continue", "for", "from", "import", "in", "pass", "raise", "return"];
+
 pub fn python(stub: &Stub) -> String {
     let function = |name: &str, parameters: &[String], body: &str| {
         let parameters = String::from_iter(parameters.iter().map(|it| format!(", {it}")));
-        format!("    def {name}(self{parameters}):\n        {body}\n")
+        let mark = if PYTHON_KEYWORDS.contains(&name) { "_" } else { "" };
+        format!("    def {name}{mark}(self{parameters}):\n        {body}\n")
     };
     let (mut start, mut parts) = (String::new(), Vec::new());
     if let Some((name, parameters)) = &stub.class {

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-_SETS_ANY_NAME = {"setattr", "__setattr__", "__dict__", "vars"}
+_PADDING = ("EXTENDED_ARG", "PUSH_NULL")
 _CHANGES_CONVERTERS = {"add_converter", "remove_converter", "reset_converters"}
 
 
@@ -35,7 +35,7 @@ def habits_of(cls: type) -> Habits:
     habits = Habits()
     for function in _functions(cls):
         code = function.__code__
-        stored = _stored_in_first_argument(code)
+        stored, stores_any_name = _stores(code)
         habits.stored |= stored
         # What only its setter makes does not exist without that setter.
         if not (code.co_name.startswith("set") and code.co_argcount == 2 and len(stored) == 1):
@@ -45,7 +45,7 @@ def habits_of(cls: type) -> Habits:
         if may_be_a_fixtures(function, cls):
             if code.co_name in ("__new__", "__call__") and _makes_instances(function, cls):
                 habits.mystery = "what a factory makes"
-            elif not _SETS_ANY_NAME.isdisjoint(names):
+            elif stores_any_name or "__setattr__" in names:
                 habits.mystery = "attributes that are set as a fixture runs"
     if _catches_all(cls):
         habits.mystery = "a catch-all method"
@@ -108,14 +108,19 @@ def _with_nested(code: CodeType) -> Iterator[CodeType]:
             yield from _with_nested(constant)
 
 
-def _stored_in_first_argument(code: CodeType) -> set[str]:
-    """Each `name` of `self.name = ...`."""
-    stored = set()
+def _stores(code: CodeType) -> tuple[set[str], bool]:
+    """Each `name` of `self.name = ...`, and whether there is a `setattr(self` or the like."""
+    stored, stores_any_name, self = set(), False, code.co_varnames[:1]
     for part in _with_nested(code) if code.co_argcount else ():
-        steps = [it for it in dis.get_instructions(part) if it.opname != "EXTENDED_ARG"]
-        for load, store in zip(steps, steps[1:]):
+        steps = [it for it in dis.get_instructions(part) if it.opname not in _PADDING]
+        for before, load, after in zip([steps[0], *steps], steps, steps[1:]):
             # From Python 3.13 on, one instruction may load two variables.
-            holder = load.argval[-1:] if type(load.argval) is tuple else (load.argval,)
-            if store.opname == "STORE_ATTR" and holder == code.co_varnames[:1]:
-                stored.add(store.argval)
-    return stored
+            loaded = load.argval if type(load.argval) is tuple else (load.argval,)
+            is_member = loaded[-1:] == self and after.opname.endswith(("_ATTR", "_METHOD"))
+            if is_member and after.opname == "STORE_ATTR":
+                stored.add(after.argval)
+            elif is_member:
+                stores_any_name |= after.argval == "__dict__"
+            elif loaded[:1] == self:
+                stores_any_name |= before.argval in ("setattr", "vars")
+    return stored, stores_any_name
