@@ -59,7 +59,7 @@ def check(worker):
 def test_a_sound_worker_passes(name, unused):
     status, verdicts = check(WORKERS[name])
     assert (status, verdicts["FAILED"], list(verdicts["unused"])) == (0, {}, unused)
-    assert len(verdicts["passed"]) == 35 - len(unused)
+    assert len(verdicts["passed"]) == 36 - len(unused)
 
 
 def test_a_probe_needs_only_the_required_methods(tmp_path):
