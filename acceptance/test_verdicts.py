@@ -119,3 +119,14 @@ def test_the_comparison_finds_each_kind_of_difference(case):
         ("Edited.F", "the end of the page"),
         ("Edited.F", "the page after Edited.F, in the run of Edited"),
     ]
+
+
+def test_pages_saved_in_both_formats_and_a_formula_in_preformatted_text(case):
+    case.wiki.write("Corners", "!define a {1}\n", "Suite")
+    case.wiki.write("Corners.Formula", "{{{${=1=}}}}\n|script|\n|echo|${a}|\n!define a (2)\n")
+    # FitNesse takes the twin that the system lists first, so several are needed to meet both.
+    for name in (f"Corners.Twin{number}Test" for number in range(8)):
+        case.wiki.write(name, "|script|new|\n")
+        case.wiki.path(name).with_suffix("").mkdir()
+        (case.wiki.path(name).with_suffix("") / "content.txt").write_text("|script|old|\n")
+    assert agreement(case, ["Corners"], learn=False).tally["pages"] == 9

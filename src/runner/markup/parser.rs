@@ -191,6 +191,10 @@ impl<'p> Parser<'p> {
         &self.input.text[range]
     }
 
+    pub fn rest(&self) -> &'p str {
+        &self.input.text[self.cursor.offset()..]
+    }
+
     /// Where this part of the text was written, if it was.
     pub fn written_at(&self, range: Range<usize>) -> Option<Span> {
         self.input.written.contains(&range.start).then(|| self.span(range))
@@ -270,7 +274,7 @@ impl<'p> Parser<'p> {
     /// Takes all up to `closer` as it stands. None if the text ends first.
     pub fn take_verbatim(&mut self, closer: &str, kind: Kind) -> Tried<Option<&'p str>> {
         let (start, end) = (self.cursor.offset(), self.input.text.len());
-        let rest = self.text(start..end);
+        let rest = self.rest();
         let length = memchr::memmem::find(rest.as_bytes(), closer.as_bytes());
         self.spend(length.unwrap_or(rest.len()) / 16)?;
         self.cursor.step_over(match length {

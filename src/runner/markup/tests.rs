@@ -73,6 +73,7 @@ fn a_cell_has_the_html_that_fitnesse_gives_it() {
         ),
         ("[[a][OnePage?edit]]", "<a href=\"OnePage?edit\">a</a>"),
         ("http://files/a.PNG", "<img src=\"files/a.PNG\"/>"),
+        ("!img data:a;base64,AA+1/==", "<img src=\"data:a;base64,AA+1/==\"/>"),
         ("a.b@c.d", "<a href=\"mailto:a.b@c.d\">a.b@c.d</a>"),
         ("${PAGE_NAME}_", "<a href=\"OnePage\">OnePage</a>_"),
         ("${nothing}", "<span class=\"meta\">undefined variable: nothing</span>"),

@@ -38,6 +38,7 @@ struct Entry {
     is_folder: bool,
     has_wiki_file: bool,
     has_html_file: bool,
+    is_wiki_file_listed_first: bool,
     page: OnceLock<Option<Arc<Folder>>>,
 }
 
@@ -117,6 +118,15 @@ impl Folder {
         page.clone()
     }
 
+    /// Of a child saved in both formats, FitNesse's suites take whichever the system lists first,
+    /// though its name always leads to `content.txt`. This is the `.wiki` one, if that wins.
+    pub fn listed_twin(&self, name: &str) -> Option<Arc<Folder>> {
+        let entry = self.entries().as_ref().ok()?.get(name)?;
+        let wins = |child: &Arc<Folder>| entry.is_wiki_file_listed_first && child.format == Format::Text;
+        let path = &self.child(name).filter(wins)?.path;
+        Some(Folder::new(path, Format::Wiki, path.with_added_extension("wiki"), true))
+    }
+
     fn entries(&self) -> &Result<BTreeMap<String, Entry>, Problem> {
         self.entries.get_or_init(|| {
             let mut entries = BTreeMap::<String, Entry>::new();
@@ -131,6 +141,7 @@ impl Folder {
                     let entry = entries.entry(name.into()).or_default();
                     entry.is_folder |= is_folder;
                     entry.has_html_file |= !is_folder && is_html;
+                    entry.is_wiki_file_listed_first |= is_folder && entry.has_wiki_file;
                     entry.has_wiki_file |= !is_folder && !is_html;
                 }
             }
@@ -155,6 +166,11 @@ impl Folder {
         let mut doubts = Vec::new();
         if has_mark && source.text.starts_with(['-', '!', '|', '^', '#']) {
             let message = "FitNesse would misread the first line, and might not run this page: save it without a byte order mark";
+            doubts.push(Problem::new(message, Span::new(&source, 0..0)));
+        }
+        let both = [self.path.join("content.txt"), self.path.with_added_extension("wiki")];
+        if self.may_have_children && both.iter().all(|file| file.is_file()) {
+            let message = "this page has both a .wiki file and a content.txt, and FitNesse may run either: delete one";
             doubts.push(Problem::new(message, Span::new(&source, 0..0)));
         }
         let mut properties =

@@ -115,7 +115,11 @@ impl Page {
     pub fn children(&self) -> Result<Vec<Page>, Problem> {
         let linked = self.properties().links.keys().map(String::as_str);
         let linked = linked.filter(|name| self.0.folder.child(name).is_none());
-        Ok(self.0.folder.names()?.chain(linked).filter_map(|name| self.child(name)).collect())
+        let listed = |name| match self.0.folder.listed_twin(name) {
+            Some(folder) => Some(self.with_child(name, folder, None)),
+            None => self.child(name),
+        };
+        Ok(self.0.folder.names()?.chain(linked).filter_map(listed).collect())
     }
 
     pub fn child(&self, name: &str) -> Option<Page> {
@@ -141,10 +145,14 @@ impl Page {
             };
             (Arc::clone(&real.0.folder), Some(real))
         };
+        Some(self.with_child(name, folder, real))
+    }
+
+    fn with_child(&self, name: &str, folder: Arc<Folder>, real: Option<Page>) -> Page {
         let full_name =
             if self.parent().is_some() { [self.full_name(), name].join(".") } else { name.into() };
         let (parent, settings) = (Some(self.clone()), Arc::clone(&self.0.settings));
-        Some(Page(Arc::new(Place { full_name, name: name.into(), parent, real, folder, settings })))
+        Page(Arc::new(Place { full_name, name: name.into(), parent, real, folder, settings }))
     }
 
     /// The page that a path, written on this page, leads to.

@@ -3,11 +3,14 @@
 use super::number_format::{Unfit, format_number};
 use crate::runner::markup::context::MAX_DEPTH;
 use crate::runner::markup::html::{Fact, Html, Note};
-use crate::runner::markup::parser::{Parser, Scope, Tried};
+use crate::runner::markup::parser::{Miss, Parser, Scope, Tried};
 use crate::runner::markup::tokens::{Kind, Kinds, Token};
 use crate::runner::pages::Problem;
 
 pub fn formula(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
+    if scope.sought.kinds.has(Kind::CloseCode) && !scope.sought.kinds.has(Kind::Code) {
+        try_as_variable(parser, scope)?;
+    }
     let inside =
         parser.read(scope.inner().seeking(Kinds::WIKI).closed_by(&[Kind::CloseFormula]))?;
     if parser.is_at_end() {
@@ -29,6 +32,19 @@ pub fn formula(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html
         }
     }
     parser.spend(html.text.len().min(1 << 16))
+}
+
+/// In `{{{ }}}`, FitNesse first looks for a variable's `}`, and keeps what is defined on the way.
+fn try_as_variable(parser: &mut Parser, scope: &Scope) -> Tried {
+    let (start, rest) = (parser.cursor, parser.rest());
+    parser.spend(rest.len() / 16)?;
+    if rest.contains("!define") || rest.contains("!include") {
+        match parser.take_raw(scope, Kind::CloseBrace) {
+            Ok(_) | Err(Miss::NotThis) => parser.cursor = start,
+            Err(other) => return Err(other),
+        }
+    }
+    Ok(())
 }
 
 fn evaluate(text: &str, locale: &str) -> Result<String, Unfit> {

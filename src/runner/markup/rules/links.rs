@@ -171,8 +171,8 @@ pub fn image(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
     match next.kind {
         Link => address.text = read_address(parser, scope, next, html)?.0,
         Text | WikiWord => {
-            take_data(parser, scope, next)?;
-            address.push_text(parser.text(next.start..parser.cursor.offset()));
+            address.push_text(parser.text(next.range()));
+            take_data(parser, scope, next, &mut address)?;
         }
         _ => return Err(Miss::NotThis),
     }
@@ -196,7 +196,7 @@ pub fn image(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
 }
 
 /// Takes the rest of `data:image/png;base64,…`, if that is what `first` begins.
-fn take_data(parser: &mut Parser, scope: &Scope, first: Token) -> Tried {
+fn take_data(parser: &mut Parser, scope: &Scope, first: Token, address: &mut Html) -> Tried {
     let is_data = |token: Token| matches!(token.kind, Text | WikiWord | Days);
     let [colon, format, comma, data] = parser.peek(scope);
     if parser.text(first.range()) == "data"
@@ -204,9 +204,12 @@ fn take_data(parser: &mut Parser, scope: &Scope, first: Token) -> Tried {
         && parser.text(format.range()).ends_with(";base64")
         && is_data(data)
     {
-        parser.take_if(scope, [Colon, Text, Comma])?;
+        address.push_text(parser.text(colon.start..data.range().end));
+        // At the start of a hash's value, this takes other tokens than were seen, and loses them.
+        parser.take_if(scope, [Colon, Text, Comma, data.kind])?;
         while is_data(parser.peek::<1>(scope)[0]) {
-            parser.take(scope)?;
+            let more = parser.take(scope)?;
+            address.push_text(parser.text(more.range()));
         }
     }
     Ok(())
