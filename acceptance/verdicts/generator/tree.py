@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from html import escape
 from pathlib import Path
 
 from acceptance.verdicts.generator import markup, tables
@@ -124,7 +125,7 @@ class _Tree:
 def _xml(properties: Mapping[str, str]) -> str:
     lines = ['<?xml version="1.0"?>', "<properties>"]
     for name, value in properties.items():
-        content = f"<LinkedPage>{value}</LinkedPage>" if name == "SymbolicLinks" else value
+        content = f"<LinkedPage>{escape(value)}</LinkedPage>" if name == "SymbolicLinks" else value
         lines.append(f"<{name}>{content}</{name}>" if value else f"<{name}/>")
     return "\n".join([*lines, "</properties>\n"])
 

@@ -16,6 +16,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.logging.Logger;
 import org.json.JSONArray;
 
 /**
@@ -23,6 +24,8 @@ import org.json.JSONArray;
  * As a formatter plug-in, it adds each page's verdict to the log that the server writes frames in.
  */
 public class Witness implements Formatter {
+  private static final Logger SUITES = Logger.getLogger("fitnesse.responders.run.SuiteResponder");
+
   private TestSystem system;
   private JSONArray expectations;
 
@@ -30,6 +33,12 @@ public class Witness implements Formatter {
     PrintStream done = System.out;
     System.setOut(System.err);
     System.setProperty("Formatters", "Witness");
+    // A run that fails while it chooses its pages tells no one but this log.
+    SUITES.setFilter(
+        entry -> {
+          if (entry.getThrown() != null) log("failure", entry.getThrown().toString());
+          return true;
+        });
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
     for (String line; (line = input.readLine()) != null; done.println()) {
       try {

@@ -122,7 +122,8 @@ impl Folder {
     /// though its name always leads to `content.txt`. This is the `.wiki` one, if that wins.
     pub fn listed_twin(&self, name: &str) -> Option<Arc<Folder>> {
         let entry = self.entries().as_ref().ok()?.get(name)?;
-        let wins = |child: &Arc<Folder>| entry.is_wiki_file_listed_first && child.format == Format::Text;
+        let wins =
+            |child: &Arc<Folder>| entry.is_wiki_file_listed_first && child.format == Format::Text;
         let path = &self.child(name).filter(wins)?.path;
         Some(Folder::new(path, Format::Wiki, path.with_added_extension("wiki"), true))
     }
