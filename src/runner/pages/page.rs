@@ -76,6 +76,11 @@ impl Page {
         &self.0.folder.content().doubts
     }
 
+    /// Its manual, or a list of a run's failures. That is a test by its name if the page that ran was one.
+    pub fn is_made_by_fitnesse(&self) -> bool {
+        self.full_name() == "FitNesse" || self.full_name().starts_with("RerunLastFailures_")
+    }
+
     pub fn is_suite_set_up(&self) -> bool {
         self.name() == "SuiteSetUp"
     }

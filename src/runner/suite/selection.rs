@@ -6,8 +6,6 @@ use super::{query, targets};
 use crate::runner::markup::Reader;
 use crate::runner::pages::{Page, Problem, Wiki};
 
-const MANUAL: &str = "FitNesse";
-
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// Names or paths of pages. With none, every test page is chosen once.
@@ -110,7 +108,7 @@ impl Walk<'_> {
             wanted = Wanted::All;
         }
         for child in page.children()? {
-            if self.reader.is_some() || child.full_name() != MANUAL {
+            if self.reader.is_some() || !child.is_made_by_fitnesse() {
                 self.visit(
                     &child,
                     if child.properties().has("Prune") { Wanted::None } else { wanted },

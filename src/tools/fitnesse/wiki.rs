@@ -35,8 +35,8 @@ pub fn serve(root: Option<&Path>, port: u16) -> Result<ExitCode, Box<dyn Error>>
 fn entrance(wiki: &Wiki) -> Result<String, Problem> {
     let (root, settings) = wiki.read()?;
     let runnable = root.children()?.into_iter().find(|page| {
-        let is_ours = page.name() != "FitNesse" && !page.name().starts_with("RerunLastFailures");
-        is_ours && ["Suite", "Test"].iter().any(|kind| page.properties().has(kind))
+        !page.is_made_by_fitnesse()
+            && ["Suite", "Test"].iter().any(|kind| page.properties().has(kind))
     });
     let page = root.child("FrontPage").or(runnable);
     let prefix = settings.get("ContextRoot").map_or("", |it| it.text.trim_matches('/'));
