@@ -63,7 +63,9 @@ def test_a_mistyped_target_gets_a_near_name(project):
 
 def test_with_no_target_each_test_page_is_chosen_once_and_none_of_the_manual(project):
     project.pages(CartTest=PASSING, SkippedTest="---\nPrune\n---\n")
-    project.write("FitNesseRoot/RerunLastFailures_Shop-CartTest.wiki", "!see [[it][.Shop.CartTest]]\n")
+    project.write(
+        "FitNesseRoot/RerunLastFailures_Shop-CartTest.wiki", "!see [[it][.Shop.CartTest]]\n"
+    )
     project.write("FitNesseRoot/FitNesse/ManualTest.wiki", PASSING)
     project.write("FitNesseRoot/files/page.html", "<table><tr><td>a</td></tr></table>")
     assert listed(project) == ["Shop.CartTest"]
