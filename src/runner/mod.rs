@@ -17,5 +17,7 @@ pub mod markup;
 
 pub mod pages;
 
+mod java;
+
 pub use choice::{Choice, Partition};
 pub use test::{OtherClient, Test};

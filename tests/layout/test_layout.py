@@ -12,7 +12,7 @@ from support.slim import ROOT
 # What is in each folder, from top to bottom. Those on one level never import each other.
 LAYERS = {
     "": ["cli", "tools", "runner server", "slim process"],
-    "runner": ["*", "check", "report", "run", "suite", "tables", "markup", "pages"],
+    "runner": ["*", "check", "report", "run", "suite", "tables", "markup", "pages java"],
     "server": ["transport", "languages", "rehearsal", "session", "worker", "value"],
     "server/session": ["*", "plan", "lookup", "state"],
 }

@@ -21,4 +21,4 @@ mod tokens;
 pub use document::{Document, Part, PlacedTable};
 pub use reader::Reader;
 pub use table::{Cell, Row, Table};
-pub use text::{escape, is_space, unescape};
+pub use text::{escape, unescape};

@@ -1,6 +1,8 @@
-//! Java's and FitNesse's rules for plain text.
+//! FitNesse's rules for plain text.
 
 use std::borrow::Cow;
+
+use crate::runner::java::{is_digit, is_letter};
 
 pub fn escape(text: &str) -> Cow<'_, str> {
     if memchr::memchr3(b'&', b'<', b'>', text.as_bytes()).is_none() {
@@ -16,21 +18,10 @@ pub fn unescape(html: &str) -> Cow<'_, str> {
     html.replace("&gt;", ">").replace("&lt;", "<").replace("&amp;", "&").into()
 }
 
-/// White space as Java has it, which leaves out the spaces that do not break.
-pub fn is_space(character: char) -> bool {
-    match character {
-        '\u{1c}'..='\u{1f}' => true,
-        '\u{85}' | '\u{a0}' | '\u{2007}' | '\u{202f}' => false,
-        _ => character.is_whitespace(),
-    }
-}
-
 /// Whether it has only letters, digits and these other characters.
 pub fn is_word(text: &str, others: &str) -> bool {
-    // Java looks at half of a character at a time past U+FFFF, and has no digits such as `²`.
-    let is_letter_or_digit = |character: char| {
-        character <= '\u{ffff}' && character.is_alphanumeric() && !"²³¹¼½¾".contains(character)
-    };
+    // Past U+FFFF, Java looks at half a character at a time.
+    let is_letter_or_digit = |it: char| it <= '\u{ffff}' && (is_letter(it) || is_digit(it));
     text.chars().all(|character| is_letter_or_digit(character) || others.contains(character))
 }
 

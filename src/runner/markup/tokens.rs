@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::text::is_space;
+use crate::runner::java::is_space;
 
 /// Where two kinds match at one place, the earlier wins.
 #[rustfmt::skip]

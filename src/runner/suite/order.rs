@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
+use crate::runner::java;
 use crate::runner::pages::Page;
 
 const SET_UP: &str = "SuiteSetUp";
@@ -19,14 +20,10 @@ pub fn by_system(
         systems.entry(system).or_default().push(page.clone());
     }
     // FitNesse starts them in the order of a Java hash table, which has the newest first in a bucket.
-    let buckets = (systems.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
-    let hash_of = |text: &String| {
-        text.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
-    };
+    let count = systems.len();
     systems.reverse();
     systems.sort_by_cached_key(|system, _| {
-        let hash = system.iter().map(hash_of).fold(0, |one, other| one ^ other);
-        (hash ^ hash >> 16) % buckets
+        java::bucket(system.iter().fold(0, |hash, text| hash ^ java::hash(text)), 16, count)
     });
     systems.into_values().collect()
 }

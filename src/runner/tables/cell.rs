@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use html5gum::{Token, Tokenizer};
 
 use super::halt::Halt;
-use super::java::is_word;
+use crate::runner::java::is_word;
 use crate::runner::markup::{Table, unescape};
 
 /// A cell that is just one of these elements reaches the fixture as HTML.

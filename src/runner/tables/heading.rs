@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::cell::{read, read_row};
 use super::halt::Halt;
-use super::java::{is_blank, split, trim};
 use super::names::class_name;
+use crate::runner::java::{is_blank, split, trim};
 use crate::runner::markup::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,6 @@ mod cell;
 mod grid;
 mod halt;
 mod heading;
-mod java;
 mod judge;
 mod marking;
 mod names;

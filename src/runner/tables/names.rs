@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::java::{self, SPACES};
+use crate::runner::java::{self, SPACES};
 
 /// `shopping cart` gives `ShoppingCart`. Scenarios are known by such names too.
 pub fn class_name(words: &str) -> Cow<'_, str> {

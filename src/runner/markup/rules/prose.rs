@@ -1,9 +1,9 @@
 //! Literals, comments, styles, lists and sections.
 
+use crate::runner::java::is_space;
 use crate::runner::markup::html::{Html, Note, Origin, SHIELD};
 use crate::runner::markup::parser::{Miss, Parser, Rank, Scope, Tried, require};
 use crate::runner::markup::scan::scan;
-use crate::runner::markup::text::is_space;
 use crate::runner::markup::tokens::Kind::{self, *};
 use crate::runner::markup::tokens::{Kinds, Token};
 

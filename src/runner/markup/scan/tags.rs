@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use crate::runner::markup::text::{is_space, is_word};
+use crate::runner::java::is_space;
+use crate::runner::markup::text::is_word;
 
 pub struct Tag<'h> {
     pub range: Range<usize>,

@@ -1,7 +1,7 @@
 //! The forms of an expected value that are more than text.
 
+use crate::runner::java::{LINE_ENDS, SPACES, parse_double, split, trim};
 use crate::runner::tables::halt::Halt;
-use crate::runner::tables::java::{LINE_ENDS, SPACES, parse_double, split, trim};
 use crate::runner::tables::regex::Patterns;
 
 pub enum Comparison<'e> {

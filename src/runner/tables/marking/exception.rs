@@ -2,8 +2,8 @@
 
 use bridge_protocol::Stop;
 
+use crate::runner::java::split;
 use crate::runner::tables::halt::Halt;
-use crate::runner::tables::java::split;
 use crate::runner::tables::outcome::{Detail, Mark};
 use crate::slim::{EXCEPTION, STOPS, Tag, ignores};
 

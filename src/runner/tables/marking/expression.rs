@@ -5,8 +5,8 @@
 
 use bridge_protocol::Value;
 
+use crate::runner::java::is_word;
 use crate::runner::tables::halt::{Halt, Reach};
-use crate::runner::tables::java::is_word;
 use crate::runner::tables::server::Server;
 use crate::slim::write_double;
 

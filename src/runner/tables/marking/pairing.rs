@@ -11,10 +11,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::compare::Comparison;
 use super::marker::Marker;
+use crate::runner::java::is_blank;
 use crate::runner::markup::Table;
 use crate::runner::tables::cell::read;
 use crate::runner::tables::halt::{Halt, Reach};
-use crate::runner::tables::java::is_blank;
 use crate::runner::tables::names::assigned_symbol;
 
 pub const FIRST_ROW: usize = 2;

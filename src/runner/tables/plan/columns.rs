@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::runner::java::{LINE_ENDS, split, trim};
 use crate::runner::tables::halt::Halt;
-use crate::runner::tables::java::{LINE_ENDS, split, trim};
 use crate::runner::tables::names::method_name;
 use crate::runner::tables::regex::{Groups, Pattern};
 use crate::runner::tables::settings::{Setting, Settings};

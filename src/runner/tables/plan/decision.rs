@@ -7,11 +7,11 @@ use super::columns::{Method, Naming};
 use super::planner::{Argument, Planner};
 use super::script::call_scenario;
 use super::steps::{Expect, Place};
+use crate::runner::java::{split, trim};
 use crate::runner::markup::Table;
 use crate::runner::tables::cell::{read, read_row};
 use crate::runner::tables::halt::Halt;
 use crate::runner::tables::heading::{Heading, Kind};
-use crate::runner::tables::java::{split, trim};
 use crate::runner::tables::names::{assigned_symbol, class_name, method_name};
 use crate::runner::tables::settings::Setting;
 

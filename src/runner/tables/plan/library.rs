@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::scenario::Scenario;
+use crate::runner::java;
 use crate::runner::tables::halt::Halt;
-use crate::runner::tables::java;
 use crate::runner::tables::regex::Groups;
 
 pub struct Entry {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::runner::java::{self, LINE_ENDS, is_word, split, trim};
 use crate::runner::markup::Table;
 use crate::runner::tables::cell::{read, read_row};
 use crate::runner::tables::halt::Halt;
-use crate::runner::tables::java::{self, LINE_ENDS, is_word, split, trim};
 use crate::runner::tables::names::{class_name, method_name};
 use crate::runner::tables::regex::{Groups, Pattern, is_literal};
 

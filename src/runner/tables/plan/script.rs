@@ -7,11 +7,11 @@ use std::sync::Arc;
 use super::planner::{Argument, Planner, argument};
 use super::scenario::Scenario;
 use super::steps::{Expect, Place};
+use crate::runner::java::{in_map_order, is_blank, trim};
 use crate::runner::markup::Table;
 use crate::runner::tables::cell::{read, read_row};
 use crate::runner::tables::halt::{Halt, Reach};
 use crate::runner::tables::heading::{Dialect, Kind};
-use crate::runner::tables::java::{in_map_order, is_blank, trim};
 use crate::runner::tables::names::{assigned_symbol, class_name, method_name};
 
 const MAX_DEPTH: usize = 100;

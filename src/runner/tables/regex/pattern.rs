@@ -5,8 +5,8 @@ use foldhash::HashMap;
 
 use super::syntax::Flaw;
 use super::translate::{Translation, translate};
+use crate::runner::java::{LINE_ENDS, is_digit, is_letter};
 use crate::runner::tables::halt::Halt;
-use crate::runner::tables::java::{LINE_ENDS, is_digit, is_letter};
 
 const MAX_BACKTRACKS: usize = 1_000_000;
 const MAX_BYTES: usize = 20_000;

@@ -14,12 +14,17 @@ pub fn trim(text: &str) -> &str {
     text.trim_matches(|letter| letter <= ' ')
 }
 
-pub fn is_blank(text: &str) -> bool {
-    text.chars().all(|letter| match letter {
+/// White space as Java has it, which leaves out the spaces that do not break.
+pub fn is_space(letter: char) -> bool {
+    match letter {
         '\x1C'..='\x1F' => true,
         '\u{85}' | '\u{A0}' | '\u{2007}' | '\u{202F}' => false,
         _ => letter.is_whitespace(),
-    })
+    }
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(is_space)
 }
 
 /// Leaves out empty parts at the end, so a text of separators alone has no parts.
