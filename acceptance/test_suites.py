@@ -16,7 +16,8 @@ FILES = {
     "other/OldTest/content.txt": "",
     "html/Static.html": "<p>No table</p>",
     "html/in/Tables.html": "<table><tr><td>import<tr><td>a<tr><td>b</table>",
-    "FitNesseRoot/_root.wiki": "!define TEST_SYSTEM {slim}\n!define LIB {lib}\n!path ${LIB}/*.jar\n",
+    "FitNesseRoot/_root.wiki": "!define TEST_SYSTEM {slim}\n!define LIB {lib}\n"
+    "!path ${LIB}/*.jar\n",
     "FitNesseRoot/Shop.wiki": "---\nSymbolicLinks\n Other: file://other\n Html: file:html\n---\n",
     "FitNesseRoot/Shop/SuiteSetUp.wiki": "!path first\n",
     "FitNesseRoot/Shop/CartTest.wiki": "---\nSuites: Web, slow\n---\ntea\n!path lib/**.jar\n",
@@ -28,7 +29,8 @@ FILES = {
     "FitNesseRoot/Shop/Plain/InnerTest.wiki": "tea",
     "FitNesseRoot/Shop/Skipped.wiki": "---\nPrune\n---\n!see FeeTest\n",
     "FitNesseRoot/Shop/Skipped/FeeTest.wiki": "tea",
-    "FitNesseRoot/Query.wiki": "|Suite|\n|Page|Shop|\n|Title|^Fee|\n\n!|Suite|\n|Title||\n|Content|t.a|\n",
+    "FitNesseRoot/Query.wiki": "|Suite|\n|Page|Shop|\n|Title|^Fee|\n\n"
+    "!|Suite|\n|Title||\n|Content|t.a|\n",
 }
 
 
