@@ -54,7 +54,14 @@ impl Choice {
             true => Err(Problem::new(format!("nothing was selected: {cause}"), None)),
             false => Ok(pages),
         };
-        let cause = "no test page matches. A test page has `Test` in its front matter, or at the start or end of its name";
+        let cause = match self.selection.tags.is_empty() && self.selection.skip_tags.is_empty() {
+            true => {
+                "no test page matches. A test page has `Test` in its front matter, or at the start or end of its name"
+            }
+            false => {
+                "no test page passes --tag and --skip-tag. Tags are listed after `Suites:` in a page's front matter"
+            }
+        };
         let mut pages = some(suite.select(&self.selection)?, cause)?;
         if !self.keywords.is_empty() {
             let keywords = Vec::from_iter(self.keywords.iter().map(|it| it.to_lowercase()));

@@ -19,6 +19,7 @@ def test_pages_run_however_they_were_saved(project):
     forms = {
         "Clean": PAGE.encode(),
         "Windows": PAGE.replace("\n", "\r\n").encode("utf-8-sig"),
+        "Unicode": PAGE.replace("\n", "\r\n").encode("utf-16"),
         "NoFinalNewline": PAGE.rstrip().encode(),
         "Tabs": PAGE.replace("|thé|thé|", "|\tthé\t|thé\t|\t").encode(),
         "LatinProse": PAGE.encode().replace("Café".encode(), "Café".encode("latin-1")),
@@ -58,6 +59,7 @@ def test_a_target_is_a_name_or_a_path(project, target, cwd):
 def test_a_mistyped_target_gets_a_near_name(project):
     project.pages(CartTest=PASSING)
     assert "did you mean Shop.CartTest?" in listed(project, "Shop.CratTest")
+    assert "did you mean Shop.CartTest?" in listed(project, "CartTest")
     assert "fixtures/ is not in the wiki" in listed(project, "fixtures/")
 
 
@@ -91,6 +93,9 @@ def test_a_page_that_cannot_be_read_stops_the_run(project):
     [
         ("!define A {${A}}\n" + script("echo|${A}"), 1, "the variable A refers to itself"),
         ("text\n!include OneTest\n", 1, "the page Shop.OneTest refers to itself"),
+        (PASSING + "check|echo|a|b|\n", 1, "does not start with `|`"),
+        (PASSING + "\n  |import|\n", 1, "is indented"),
+        ("!include OneTset\n", 1, "did you mean .Shop.OneTest?"),
         ("text\n|echo|!today (zzzz)|\n", 2, "--with-fitnesse"),
         ("text\n|echo|${java.version}|\n", 2, "--with-fitnesse"),
     ],
@@ -101,6 +106,16 @@ def test_a_page_that_cannot_be_read_exactly_never_passes(project, text, status, 
     assert result.returncode == status
     assert cause in result.stdout + result.stderr
     assert "Shop/OneTest.wiki:" in result.stdout + result.stderr
+
+
+def test_bars_in_prose_and_code_are_no_fault(project):
+    project.pages(OneTest=PASSING + "#|a|b|\nThe |x| of it\n{{{\n  |a|b|\n}}}\n * |a|b|\n")
+    assert project.test().returncode == 0
+
+
+def test_front_matter_that_is_not_closed_is_named(project):
+    project.pages(OneTest=PASSING, Cart="---\nTest\n" + PASSING)
+    assert "Shop/Cart.wiki:1:1: FitNesse would not run this page" in listed(project)
 
 
 def test_a_plug_in_that_adds_tables_is_refused_at_its_line(project):

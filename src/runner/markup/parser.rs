@@ -195,6 +195,12 @@ impl<'p> Parser<'p> {
         &self.input.text[self.cursor.offset()..]
     }
 
+    /// The line that starts at this offset, if one does.
+    pub fn line_from(&self, start: usize) -> Option<&'p str> {
+        let (before, rest) = self.input.text.split_at(start);
+        (before.is_empty() || before.ends_with('\n')).then(|| rest.lines().next())?
+    }
+
     /// Where this part of the text was written, if it was.
     pub fn written_at(&self, range: Range<usize>) -> Option<Span> {
         self.input.written.contains(&range.start).then(|| self.span(range))

@@ -165,8 +165,8 @@ impl Folder {
             _ => Source::read(&self.file)?,
         };
         let mut doubts = Vec::new();
-        if has_mark && source.text.starts_with(['-', '!', '|', '^', '#']) {
-            let message = "FitNesse would misread the first line, and might not run this page: save it without a byte order mark";
+        if has_mark {
+            let message = "FitNesse would misread this page, and might not run it: save it as UTF-8, without a byte order mark";
             doubts.push(Problem::new(message, Span::new(&source, 0..0)));
         }
         let both = [self.path.join("content.txt"), self.path.with_added_extension("wiki")];
@@ -174,11 +174,15 @@ impl Folder {
             let message = "this page has both a .wiki file and a content.txt, and FitNesse may run either: delete one";
             doubts.push(Problem::new(message, Span::new(&source, 0..0)));
         }
-        let mut properties =
-            Properties::from_name(&self.path.file_name().unwrap_or_default().to_string_lossy());
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        if self.file == both[1] && !is_page_name(&name) {
+            let message = "FitNesse cannot open a page of this name: use only ASCII letters, digits, `_` and `-`";
+            doubts.push(Problem::new(message, Span::new(&source, 0..0)));
+        }
+        let mut properties = Properties::from_name(&name);
         let mut start = 0;
         match self.format {
-            Format::Wiki => start = properties.add_front_matter(&source, &mut doubts),
+            Format::Wiki => start = properties.add_front_matter(&source, &mut doubts)?,
             Format::Text => {
                 if let Some(file) =
                     Some(self.path.join("properties.xml")).filter(|file| file.exists())

@@ -170,6 +170,14 @@ impl Page {
         names.iter().try_fold(from.clone(), |page, name| page.child_after(name, links))
     }
 
+    /// The page whose name is most like that of a missing one, if any is much like it.
+    pub fn most_like(name: &str, pages: impl IntoIterator<Item = Page>) -> Option<Page> {
+        let likeness =
+            |page: &Page| strsim::jaro_winkler(&page.name().to_lowercase(), &name.to_lowercase());
+        let scored = pages.into_iter().map(|page| (likeness(&page), page)).filter(|it| it.0 > 0.85);
+        scored.max_by(|one, other| one.0.total_cmp(&other.0)).map(|it| it.1)
+    }
+
     /// The full name that a path stands for, whether or not the page exists. None if it is no path.
     pub fn full_name_of(&self, path: &str) -> Option<String> {
         let path = PagePath::parse(path)?;

@@ -47,8 +47,18 @@ impl Properties {
     }
 
     /// Adds what any front matter says, and gives the offset of the text that follows it.
-    pub fn add_front_matter(&mut self, source: &Arc<Source>, doubts: &mut Vec<Problem>) -> usize {
-        let Some((lines, end)) = front_matter(&source.text) else { return 0 };
+    pub fn add_front_matter(
+        &mut self,
+        source: &Arc<Source>,
+        doubts: &mut Vec<Problem>,
+    ) -> Result<usize, Problem> {
+        let Some((lines, end)) = front_matter(&source.text) else {
+            if !self.has("Test") && source.text.split_whitespace().take(2).eq(["---", "Test"]) {
+                let message = "FitNesse would not run this page: its front matter must start the file, between two lines of exactly `---`";
+                return Err(Problem::new(message, Span::new(source, 0..0)));
+            }
+            return Ok(0);
+        };
         let mut is_in_links = false;
         for (offset, line) in lines {
             let (key, value) =
@@ -77,7 +87,7 @@ impl Properties {
                 self.values.remove(spelt);
             }
         }
-        end
+        Ok(end)
     }
 
     pub fn has(&self, key: &str) -> bool {

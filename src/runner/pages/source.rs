@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs};
 
+use encoding_rs::{Encoding, UTF_8};
+
 /// A file's text, less any byte order mark and carriage returns.
 #[derive(Debug, Default)]
 pub struct Source {
@@ -19,13 +21,11 @@ impl Source {
         Arc::new(Source { path, text, line_starts: OnceLock::new() })
     }
 
-    /// Also tells whether the file began with a byte order mark.
+    /// Also tells whether it began with a byte order mark, which may make it UTF-16.
     pub fn read(path: &Path) -> Result<(Arc<Source>, bool), Problem> {
         let bytes = fs::read(path).map_err(|error| Problem::unreadable(path, error))?;
-        let text = String::from_utf8_lossy(&bytes);
-        let unmarked = text.strip_prefix('\u{feff}');
-        let clean = unmarked.unwrap_or(&text).replace('\r', "");
-        Ok((Source::new(path.into(), clean), unmarked.is_some()))
+        let text = UTF_8.decode(&bytes).0.replace('\r', "");
+        Ok((Source::new(path.into(), text), Encoding::for_bom(&bytes).is_some()))
     }
 
     /// The number, from 1, and the bytes of the line that holds an offset.

@@ -53,13 +53,16 @@ fn descend<'n>(root: &Page, mut names: impl Iterator<Item = &'n str>) -> Result<
 
 fn in_any_case(parent: &Page, name: &str) -> Result<Page, Problem> {
     let children = parent.children()?;
-    let likeness =
-        |page: &Page| strsim::jaro_winkler(&page.name().to_lowercase(), &name.to_lowercase());
-    if let [only] = children.iter().filter(|page| likeness(page) == 1.0).collect::<Vec<_>>()[..] {
+    let is_same = |page: &&Page| page.name().to_lowercase() == name.to_lowercase();
+    if let [only] = children.iter().filter(is_same).collect::<Vec<_>>()[..] {
         return Ok(only.clone());
     }
-    let nearest = children.iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
-    let advice = match nearest.filter(|page| likeness(page) > 0.8) {
+    let (mut below, mut waiting) = (Vec::new(), children);
+    while let Some(page) = waiting.pop() {
+        waiting.extend(page.children()?);
+        below.push(page);
+    }
+    let advice = match Page::most_like(name, below) {
         Some(page) => format!("did you mean {}?", page.full_name()),
         None => "--list shows the test pages' full names".into(),
     };

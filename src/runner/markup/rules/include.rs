@@ -14,6 +14,9 @@ use crate::runner::markup::tokens::Kind::*;
 use crate::runner::markup::tokens::{Kinds, Token};
 use crate::runner::pages::{Page, Problem, Span, is_page_path};
 
+/// How many pages a missing one's name is compared with.
+const MAX_CANDIDATES: usize = 200;
+
 pub fn include(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
     parser.expect(scope, Blank)?;
     let option = read_option(parser, scope)?;
@@ -34,9 +37,7 @@ pub fn include(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html
                 .expand(what, &span, |parser| read_page(parser, page, is_part_of_page, by))?;
         }
         Err(cause) => {
-            let message = format!(
-                "{cause} FitNesse goes on without it: correct the name, or remove the line"
-            );
+            let message = format!("{cause} FitNesse goes on without it: {}", advice(parser, &path));
             body.fact(Fact::Fault(Problem::new(message, span)));
             body.push("<span class=\"error\">");
             body.push_text(cause);
@@ -109,6 +110,16 @@ fn find(parser: &mut Parser, path: &str) -> Result<Page, String> {
         return Err(format!("Error! Cannot include parent page ({path})."));
     }
     Ok(page)
+}
+
+fn advice(parser: &mut Parser, path: &str) -> String {
+    let from = parser.context.start_of(path);
+    let name = path.rsplit(['.', '<', '>', '^']).next().unwrap_or(path);
+    let around = from.lineage().flat_map(|page| page.children().unwrap_or_default());
+    match Page::most_like(name, around.take(MAX_CANDIDATES)) {
+        Some(page) => format!("did you mean .{}?", page.full_name()),
+        None => "correct the name, or remove the line".into(),
+    }
 }
 
 fn title(parser: &mut Parser, path: &str, exists: bool) -> Html {

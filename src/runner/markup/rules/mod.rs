@@ -8,6 +8,7 @@ mod links;
 mod number_format;
 mod prose;
 mod row_colours;
+mod slips;
 mod tables;
 mod variables;
 
@@ -52,6 +53,10 @@ pub fn rule(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -
                 Kind::Text => html.push_text(text),
                 Kind::Email => html.push_all(["<a href=\"mailto:", text, "\">", text, "</a>"]),
                 Kind::Newline => html.push("<br/>"),
+                Kind::Blank => {
+                    slips::indented_row(parser, scope, token, html);
+                    html.push(text);
+                }
                 _ => html.push(text),
             }
             return Ok(());

@@ -3,12 +3,12 @@
 use std::mem::replace;
 
 use super::row_colours::row_colours;
+use super::slips;
 use crate::runner::markup::html::{Fact, Html, Note, Origin, SHIELD};
 use crate::runner::markup::parser::{Miss, Parser, Rank, Scope, Tried, require};
 use crate::runner::markup::table::{Cell, Row, write_table};
 use crate::runner::markup::tokens::Kind::*;
 use crate::runner::markup::tokens::{Kinds, Token};
-use crate::runner::pages::Problem;
 
 const IN_CELL: Kinds = Kinds::WIKI.with(Kinds::of(&[CloseCell]));
 const WITHOUT_LINKS: Kinds = IN_CELL.without(Kinds::of(&[WikiWord, Email, Link]));
@@ -95,10 +95,13 @@ pub fn table(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) 
         None => match read_rows(parser, in_cell, &mut draft, &mut row_starts) {
             Ok(()) => {
                 draft.write(parser, token, "", opener.starts_with('-'), html);
+                slips::unopened_row(parser, html);
                 return Ok(());
             }
             Err(Miss::NotThis) => {
-                let fault = unclosed_row(parser, &draft);
+                let is_meant = !draft.rows.is_empty() || draft.cells.len() > 1;
+                let cell = draft.cells.last().filter(|_| is_meant);
+                let fault = cell.and_then(|cell| slips::unclosed_row(parser, cell.range.clone()));
                 // FitNesse defines and counts again at each try, so only a try without those is spared.
                 if parser.context.changes() == changes {
                     parser
@@ -143,21 +146,6 @@ fn read_rows(
             row_starts.push(last.end);
         }
     }
-}
-
-/// None unless a table was surely meant.
-fn unclosed_row(parser: &Parser, draft: &Draft) -> Option<Problem> {
-    let is_meant = !draft.rows.is_empty() || draft.cells.len() > 1;
-    let cell = draft
-        .cells
-        .last()
-        .filter(|_| is_meant && !parser.mode.is_in_cell && !parser.mode.is_in_variable)?;
-    let mut span = parser.span(0..0);
-    span.range = cell.range.clone();
-    Some(Problem::new(
-        "this row does not end with `|`, so FitNesse shows its table as text and runs none of it: add the `|`",
-        span,
-    ))
 }
 
 pub fn plain_table(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
