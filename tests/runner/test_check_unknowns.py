@@ -62,6 +62,9 @@ CASES = {
         "@dataclass\nclass Box:\n size: int = 0\n def unit_price(self): return 1",
         ["set size|2", "show|size", "show|UNITPRICE"], 0, ["set size|x", "set sise|2"],
     ),
+    "python-frozen": (
+        "@dataclass(frozen=True)\nclass Box:\n size: int = 0", ["show|size"], 0, ["show|sise"],
+    ),
     "python-pydantic": (
         "import pydantic\nclass Box(pydantic.BaseModel):\n size: int = 0",
         ["set size|2", "show|size"], 0, ["set size|x", "show|sise"],

@@ -31,7 +31,7 @@ _NOT_FIXTURES = {
     *"setup conftest noxfile manage migrations node_modules FitNesseRoot".split(),
 }
 # What a class inherits from these packages is machinery, which would bury its own members.
-_FRAMEWORKS = {"django", "pydantic", "pydantic_settings", "sqlalchemy", "sqlmodel", "unittest"}
+FRAMEWORKS = {"django", "pydantic", "pydantic_settings", "sqlalchemy", "sqlmodel", "unittest"}
 
 
 def describe(members: Members, kind: str, target: Any) -> dict[str, Any]:
@@ -128,7 +128,7 @@ def _nearby(*folders: str) -> list[str]:
 def _machinery(cls: Any) -> set[str]:
     if not isinstance(cls, type):
         return set()
-    bases = [base for base in cls.__mro__[1:] if base.__module__.partition(".")[0] in _FRAMEWORKS]
+    bases = [base for base in cls.__mro__[1:] if base.__module__.partition(".")[0] in FRAMEWORKS]
     inherited = {name for base in bases for name in (*vars(base), *annotations_of(base))}
     return (inherited - annotations_of(cls).keys()) | pydantic_types.validator_names(cls)
 

@@ -7,6 +7,7 @@ from functools import cache
 from types import CodeType, FunctionType, SimpleNamespace
 
 from .attribute_types import may_be_a_fixtures
+from .descriptions import FRAMEWORKS
 from .namespaces import class_member, namespaces
 from .signatures import innermost
 
@@ -42,18 +43,23 @@ def habits_of(cls: type) -> Habits:
             habits.settable |= stored
         names = {name for part in _with_nested(code) for name in part.co_names}
         habits.adds_converters |= not _CHANGES_CONVERTERS.isdisjoint(names)
-        if may_be_a_fixtures(function, cls):
-            if code.co_name in ("__new__", "__call__") and _makes_instances(function, cls):
-                habits.mystery = "what a factory makes"
-            elif stores_any_name or "__setattr__" in names:
-                habits.mystery = "attributes that are set as a fixture runs"
+        if _is_machinery(function, cls):
+            continue
+        if function is cls.__new__ or function is type(cls).__call__:
+            habits.mystery = "what a factory makes"
+        elif stores_any_name or "__setattr__" in names - {code.co_name}:
+            habits.mystery = "attributes that are set as a fixture runs"
     if _catches_all(cls):
         habits.mystery = "a catch-all method"
     return habits
 
 
-def _makes_instances(function: FunctionType, cls: type) -> bool:
-    return function is cls.__new__ or function is type(cls).__call__
+def _is_machinery(function: FunctionType, cls: type) -> bool:
+    """Whether it was generated or is a framework's, and so sets only what the class declares."""
+    path = function.__code__.co_filename
+    if path.startswith("<") or str(function.__module__).partition(".")[0] in FRAMEWORKS:
+        return True
+    return not may_be_a_fixtures(function, cls) and "-packages" not in path
 
 
 def _catches_all(cls: Any) -> bool:
