@@ -28,6 +28,10 @@ def test_every_server_is_timed(capsys):
     status, rows = report(capsys, "--workloads", "small", "--variants", "plain")
     plain = dict(zip(rows["Case"], rows["small ×1, plain"]))
     assert all(plain[name][0].isdigit() for name in OURS + PEERS), plain
+    summary = dict(zip(rows["Workload"], rows["small: 5 calls in one table"]))
+    assert summary["Perl"] in plain["perl"]
+    leads = (plain[f"{name} against slimjs"] for name in ("python", "perl"))
+    assert summary["Against slimjs"] == ", ".join(leads)
     assert rows["Against slimjs"][1].endswith(" 4")
     assert status == 0
 
@@ -80,6 +84,8 @@ def test_a_wrong_answer_fails_the_run(capsys, monkeypatch, tmp_path, workload, r
     monkeypatch.setattr(benchmark, "FIXTURES", tmp_path)
     status, rows = report(capsys, "--workloads", workload, "--servers", "python", "--sizes", "1")
     assert rows[f"{workload} ×1, plain"] == ["wrong / wrong"]
+    (summary,) = (cells for title, cells in rows.items() if title.startswith(f"{workload}:"))
+    assert summary == ["wrong", "", "", "failed", "failed"]
     assert status == 1
 
 

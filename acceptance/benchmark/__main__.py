@@ -3,6 +3,7 @@
 By default every server runs each workload untyped, in ASCII. Python, Perl and the peers that did
 not run out of time then run it typed, with text that is not ASCII, and at ten times the size.
 --variants, --sizes or --full instead run every combination of what is selected.
+The tables of docs/performance.md come first, and then the details.
 """
 
 from __future__ import annotations
@@ -31,11 +32,12 @@ from acceptance.benchmark.servers import (
     server,
     transports,
 )
+from acceptance.benchmark.summary import print_summary
 from acceptance.benchmark.targets import speed_verdicts
 from acceptance.benchmark.workloads import VARIANTS, WORKLOADS, Case
 from acceptance.fitnesse import TRANSPORTS
 
-SECTIONS = ("workloads", "traffic", "launch", "memory", "suite", "runner")
+SECTIONS = ("runner", "suite", "workloads", "traffic", "launch", "memory")
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -106,30 +108,33 @@ def _compare_workloads(options: argparse.Namespace, effort: Effort) -> dict[Case
 def _run(options: argparse.Namespace) -> bool:
     effort = Effort(options.repeats, options.budget, options.limit)
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    verdicts = []
+    if "runner" in options.sections:
+        verdicts += runner.runner_verdicts(options.binary, effort.repeats)
+    if options.wikis:
+        runner.print_strangers(options.binary, effort.repeats, options.wikis)
+    if "suite" in options.sections:
+        servers = _servers(options, [*NATIVE, "java"], upstream.FIXTURES)
+        on_pipes = [each for each in servers if each.transport == "pipe"]
+        real_suite.print_whole_suite(on_pipes, min(effort.repeats, 3))
     results = _compare_workloads(options, effort) if "workloads" in options.sections else {}
-    compared = {str(case): result for case, result in results.items()}
+    traffic = {}
     if "traffic" in options.sections:
         script = real_suite.record_traffic(server("java", "pipe", options.binary))
         servers = _servers(options, [*NATIVE, "java"], upstream.FIXTURES)
         title = f"FitNesse's own suite, {len(script.exchanges)} frames"
-        compared[title] = Comparison(script, servers, Effort(effort.repeats, 10, effort.limit))
+        traffic[title] = Comparison(script, servers, Effort(effort.repeats, 10, effort.limit))
+    compared = {**{str(case): result for case, result in results.items()}, **traffic}
     if compared:
+        print_summary(results, traffic)
         print_comparisons(compared)
-    verdicts = speed_verdicts(results) if results else []
+    verdicts += speed_verdicts(results) if results else []
     if "launch" in options.sections:
         verdicts += footprint.launch_verdicts(
             _servers(options, NATIVE, FIXTURES), effort.repeats * 5
         )
     if "memory" in options.sections:
         verdicts += footprint.memory_verdicts(_servers(options, NATIVE, FIXTURES))
-    if "suite" in options.sections:
-        servers = _servers(options, [*NATIVE, "java"], upstream.FIXTURES)
-        on_pipes = [each for each in servers if each.transport == "pipe"]
-        real_suite.print_whole_suite(on_pipes, min(effort.repeats, 3))
-    if "runner" in options.sections:
-        verdicts += runner.runner_verdicts(options.binary, effort.repeats)
-    if options.wikis:
-        runner.print_strangers(options.binary, effort.repeats, options.wikis)
     print_table("Targets", ["Target", "Goal", "Verdict", "Worst"], verdicts)
     return not any(
         each.name in OURS and not result.was_too_slow(each)

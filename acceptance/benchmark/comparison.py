@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from statistics import median
 
 from acceptance.benchmark.report import milliseconds, print_table
@@ -77,6 +78,11 @@ class Comparison:
         if name in PEERS and (best := self.fastest([name], part)):
             return f"{self._time(best, part)} {best.transport}"
         return " / ".join(self._time(server, part) for server in self.named(name))
+
+    def slowest_cell(self, name: str) -> str:
+        """On the slower transport, or how either failed."""
+        slowest = sorted(self.named(name), key=lambda server: self.seconds(server) or inf)[-1:]
+        return "".join(self._time(server, "total") for server in slowest)
 
     def lead_cell(self, name: str, rivals: Sequence[str], part: str) -> str:
         leads = [lead for server, lead in self.leads(rivals, part).items() if server.name == name]
