@@ -100,17 +100,6 @@ fn decode_at_depth(
     Ok(items)
 }
 
-/// The length in `dddddd:` at the start of a word of bytes. Nearly every length has six digits, and
-/// they are read all at once.
-fn six_digits(bytes: [u8; 8]) -> Option<usize> {
-    // Each digit becomes its value and the colon zero. The shift drops the byte that follows them.
-    let digits = (u64::from_le_bytes(bytes) ^ u64::from_le_bytes(*b"000000:\0")) << 8;
-    let over_nine = (digits | digits.wrapping_add(0x0606_0606_0606_0606)) & 0xF0F0_F0F0_F0F0_F0F0;
-    let pairs = (digits >> 8).wrapping_mul(10).wrapping_add(digits >> 16);
-    let pair = |index: u32| usize::from((pairs >> (16 * index)) as u8);
-    (over_nine == 0 && digits >> 56 == 0).then(|| pair(0) * 10_000 + pair(1) * 100 + pair(2))
-}
-
 struct Cursor<'f> {
     text: &'f str,
     offset: usize,
@@ -131,16 +120,7 @@ impl<'f> Cursor<'f> {
         Ok(())
     }
 
-    #[inline(always)]
     fn length(&mut self) -> Result<usize, DecodeError> {
-        let next = self.text.as_bytes()[self.offset..].first_chunk();
-        let Some(length) = next.copied().and_then(six_digits) else { return self.long_length() };
-        self.offset += MIN_LENGTH_DIGITS + 1;
-        Ok(length)
-    }
-
-    #[cold]
-    fn long_length(&mut self) -> Result<usize, DecodeError> {
         let rest = &self.text.as_bytes()[self.offset..];
         let digits = rest.iter().take(MAX_LENGTH_DIGITS).take_while(|b| b.is_ascii_digit()).count();
         if digits < MIN_LENGTH_DIGITS {

@@ -22,20 +22,15 @@ impl ListWriter {
     pub fn text(&mut self, text: &str) {
         let units = utf16_length(text.as_bytes());
         self.count_item(units);
-        self.push_item(text, units);
+        // Room for what follows too, or that would double the buffer after a long text.
+        self.text.reserve(text.len() + 64);
+        push_length(&mut self.text, units);
+        self.text.extend([text, ":"]);
     }
 
-    /// Adds a list of two texts, as nearly every result is. It is quicker than `list`.
+    /// Adds a list of two texts, as nearly every result is.
     pub fn pair(&mut self, first: &str, second: &str) {
-        const PAIR_HEAD: &str = "[000002:";
-        let inner = [first, second].map(|text| utf16_length(text.as_bytes()));
-        let units = PAIR_HEAD.len() + item_units(inner[0]) + item_units(inner[1]) + "]".len();
-        self.count_item(units);
-        push_length(&mut self.text, units);
-        self.text.push_str(PAIR_HEAD);
-        self.push_item(first, inner[0]);
-        self.push_item(second, inner[1]);
-        self.text.push_str("]:");
+        self.list(|pair| [first, second].into_iter().for_each(|text| pair.text(text)));
     }
 
     /// Adds a nested list, holding what `fill` writes.
@@ -76,15 +71,7 @@ impl ListWriter {
 
     fn count_item(&mut self, units: usize) {
         self.count += 1;
-        self.units += item_units(units);
-    }
-
-    #[inline]
-    fn push_item(&mut self, text: &str, units: usize) {
-        self.text.reserve(text.len() + 64);
-        push_length(&mut self.text, units);
-        self.text.push_str(text);
-        self.text.push(':');
+        self.units += length_width(units) + units + "::".len();
     }
 
     /// Ends the list that begins at `start`, and gives its length in units.
@@ -101,9 +88,4 @@ impl ListWriter {
         self.text.replace_range(end - digits.len().min(MIN_LENGTH_DIGITS)..end, digits);
         digits.len().max(MIN_LENGTH_DIGITS)
     }
-}
-
-/// With its length and both colons.
-fn item_units(units: usize) -> usize {
-    length_width(units) + units + 2
 }

@@ -21,20 +21,10 @@ pub fn parse_length(digits: &[u8]) -> usize {
 }
 
 /// Writes the length and its colon.
-#[inline(always)]
 pub fn push_length(out: &mut String, length: usize) {
-    // Most are short, and copies of a fixed size are much quicker.
-    if let Ok(short @ ..100) = u8::try_from(length) {
-        out.push_str("0000");
-        out.push(char::from(b'0' + short / 10));
-        out.push(char::from(b'0' + short % 10));
-    } else {
-        let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(length);
-        out.push_str(&"000000"[digits.len().min(MIN_LENGTH_DIGITS)..]);
-        out.push_str(digits);
-    }
-    out.push(':');
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(length);
+    out.extend([&"000000"[digits.len().min(MIN_LENGTH_DIGITS)..], digits, ":"]);
 }
 
 /// The digits that a length is written with.

@@ -15,8 +15,6 @@ use crate::server::session::state::{HANDLES_SYMBOLS, State};
 use crate::server::worker::{Generation, KnownTypes, Object, fingerprint};
 use crate::slim::{Instruction, Item};
 
-const USUAL_STEPS: usize = 16;
-
 #[derive(Default)]
 pub struct Plan<'f> {
     pub run: Run<Argument<'f>>,
@@ -78,11 +76,6 @@ impl<'p, 'f> Planner<'p, 'f> {
 
     /// Plans `first`, whose present stage is in this worker, and as many as can follow it there.
     pub fn plan(mut self, first: Search<'f>, followers: &'f [Item<'f>]) -> Plan<'f> {
-        // Most tables are short, and growing these step by step would be much of their cost.
-        let room = (followers.len() + 1).min(USUAL_STEPS);
-        let (lookups, steps) = (Vec::with_capacity(room), Vec::with_capacity(room));
-        self.plan =
-            Plan { run: Run { lookups, steps, ..Run::default() }, steps: Vec::with_capacity(room) };
         let lookup = self.add_lookup(&first);
         if lookup.is_some_and(|lookup| self.add_step(first, &lookup)) {
             let mut calls = followers.iter().map(|item| Call::of(Instruction::parse(item).ok()?));
