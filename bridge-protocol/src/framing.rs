@@ -88,6 +88,7 @@ fn packed_result(mut rest: Parts) -> Option<Returned> {
 fn check_value(rest: &mut Parts, depth: usize) -> Option<()> {
     match rest.open_array() {
         Some(length) => (0..length).try_for_each(|_| check_value(rest, depth.checked_sub(1)?)),
+        None if rest.take_text().is_some() => Some(()),
         None => rest.try_take::<Value>(3 * depth + 1).map(drop),
     }
 }

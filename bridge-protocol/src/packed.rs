@@ -3,8 +3,6 @@
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
-use crate::text::Text;
-
 /// The bytes of one array, `list` or `wrapped` value. They are written, and read, part by part.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Packed {
@@ -66,7 +64,7 @@ impl Serialize for Packed {
 #[derive(Clone, Copy)]
 pub struct Parts<'b>(pub(crate) &'b [u8]);
 
-impl Parts<'_> {
+impl<'b> Parts<'b> {
     /// If an array or `list` comes next, goes into it and gives its length.
     pub fn open_array(&mut self) -> Option<usize> {
         let mut inside = *self;
@@ -74,6 +72,13 @@ impl Parts<'_> {
         let length = rmp::decode::read_array_len(&mut inside.0).ok()?;
         *self = inside;
         Some(length as usize)
+    }
+
+    /// The next value if it is text in UTF-8, as most cells are. Unlike `take`, this copies nothing.
+    pub fn take_text(&mut self) -> Option<&'b str> {
+        let (text, rest) = rmp::decode::read_str_from_slice(self.0).ok()?;
+        self.0 = rest;
+        Some(text)
     }
 
     /// The whole of the next value, which must be there.
@@ -94,7 +99,7 @@ impl Parts<'_> {
             return false;
         };
         let mut inside = Parts(inside);
-        let is_tag = inside.try_take(1).is_some_and(|key: Text| &*key == tag);
+        let is_tag = inside.take_text() == Some(tag);
         if is_tag {
             *self = inside;
         }

@@ -57,6 +57,7 @@ fn check_items(value: &Value) -> Result<(), Exception> {
 fn check_next(parts: &mut Parts) -> Result<(), Exception> {
     match parts.open_array() {
         Some(length) => (0..length).try_for_each(|_| check_next(parts)),
+        None if let Some(text) = parts.take_text() => check(text, misreading_of_item),
         None => check_items(&parts.take()),
     }
 }
@@ -98,6 +99,7 @@ fn write_nested(list: &mut ListWriter, value: &Value) {
 fn write_next(list: &mut ListWriter, parts: &mut Parts) {
     match parts.open_array() {
         Some(length) => list.list(|inner| (0..length).for_each(|_| write_next(inner, parts))),
+        None if let Some(text) = parts.take_text() => list.text(text),
         None => write_nested(list, &parts.take()),
     }
 }

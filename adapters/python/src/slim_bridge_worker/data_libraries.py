@@ -34,7 +34,8 @@ def _pandas_column(column: Any) -> list[Any]:
     if type(column).__name__ == "MultiIndex":
         return list(column)
     array = getattr(column, "array", column)
-    values = list(array if column.dtype.kind == "f" else column)
+    is_narrow = column.dtype.kind == "f" and column.dtype != "float64"
+    values = list(array if is_narrow else column)
     for position in array.isna().nonzero()[0]:
         values[position] = None
     return values

@@ -46,6 +46,7 @@ sub encode ($value) {
 
 # As `encode`, unless a fixture has added a converter for the kind of value that this is.
 sub encode_by_own_type ($value) {
+    return defined $value ? "$value" : undef if !ref $value && !is_bool($value);
     my $converter = converter_for($value);
     return encode( $converter ? scalar $converter->to_string($value) : $value );
 }
