@@ -58,7 +58,6 @@ pub struct Hello {
 }
 
 impl Hello {
-    pub const BELL: &str = "bell";
     pub const INTERRUPT: &str = "interrupt";
     pub const QUICK: &str = "quick";
     pub const SEEK: &str = "seek";

@@ -33,7 +33,7 @@ pub const VERSION: u32 = 1;
 
 pub const REQUEST_FD: i32 = 3;
 pub const REPLY_FD: i32 = 4;
-pub const BELL_FD: i32 = 5;
+pub const HELD_FD: i32 = 5;
 
 /// The environment variable that tells a worker how long its messages may be.
 pub const MAX_MESSAGE_VARIABLE: &str = "SLIM_BRIDGE_MAX_MESSAGE_BYTES";

@@ -39,6 +39,7 @@ pub struct Run<A = Value> {
     pub release: Vec<Handle>,
     pub lookups: Vec<Lookup>,
     pub steps: Vec<Step<A>>,
+    /// Always false. Workers that offer the feature `bell`, which is no longer used, read it.
     pub ring: bool,
     /// Under a time limit: the seconds that a step may take without ending the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -11,6 +11,7 @@ use nix::unistd::Pid;
 use super::capture::Capture;
 use super::group::Group;
 use super::log::Log;
+use super::platform::newest_process;
 use super::tree::Before;
 
 /// What a program's standard streams are.
@@ -26,6 +27,8 @@ pub struct Process {
     child: Child,
     group: Group,
     capture: Option<Capture>,
+    /// The machine's newest process, when the program was last seen to have no descendant.
+    newest_when_alone: Option<Pid>,
 }
 
 impl Process {
@@ -35,7 +38,7 @@ impl Process {
             Streams::Shared => None,
         };
         let (child, group) = Group::spawn(&mut command, capture.is_some())?;
-        Ok(Process { child, group, capture })
+        Ok(Process { child, group, capture, newest_when_alone: None })
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {
@@ -61,8 +64,15 @@ impl Process {
     }
 
     /// Notes what runs before `worker`, a member, begins some work.
-    pub fn before(&self, worker: Pid) -> Before {
-        self.group.tree.before(worker)
+    pub fn before(&mut self, worker: Pid) -> Before {
+        // Listing processes takes as long as a short table does.
+        let newest = newest_process().filter(|_| worker == self.group.tree.root);
+        if newest.is_some() && newest == self.newest_when_alone {
+            return Before::default();
+        }
+        let before = self.group.tree.before(worker);
+        self.newest_when_alone = newest.filter(|_| before == Before::default());
+        before
     }
 
     /// What that work has started. `idle` are the members that start nothing by themselves.

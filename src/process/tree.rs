@@ -22,7 +22,7 @@ pub struct Tree {
 }
 
 /// What ran before some work began, to tell from it what that work has started.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Before {
     children: Vec<Pid>,
     orphans: Vec<Pid>,

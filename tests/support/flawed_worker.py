@@ -131,9 +131,8 @@ def describe(body):
 
 
 for descriptor in (3, 4, 5):
-    os.set_inheritable(descriptor, flaw == "leaks-the-bell" and descriptor == 5)
+    os.set_inheritable(descriptor, flaw == "leaks-a-descriptor" and descriptor == 5)
 sys.stdout.reconfigure(encoding="utf-8", write_through=False, line_buffering=flaw != "holds-output")
-features = ["bell"] if flaw == "never-rings" else []
 version = 99 if flaw == "another-version" else 1
-send({"hello": {"protocol": version, "language": "Plain", "features": features}})
+send({"hello": {"protocol": version, "language": "Plain"}})
 serve()

@@ -8,7 +8,6 @@ from support.workers import PROBES, command, plain_worker
 TYPES = "declares parameter types under a lasting signature"
 OBJECTS = ["a kept object has a class, and stays itself", "a cyclic result is an exception"]
 FEATURES = [
-    "rings the bell",
     "yields to an interrupt, and keeps its state",
     "a slow step under a time limit ends the run",
     "surveys its fixtures",
@@ -59,7 +58,7 @@ def check(worker):
 def test_a_sound_worker_passes(name, unused):
     status, verdicts = check(WORKERS[name])
     assert (status, verdicts["FAILED"], list(verdicts["unused"])) == (0, {}, unused)
-    assert len(verdicts["passed"]) == 36 - len(unused)
+    assert len(verdicts["passed"]) == 35 - len(unused)
 
 
 def test_a_probe_needs_only_the_required_methods(tmp_path):
@@ -80,7 +79,6 @@ def test_a_probe_needs_only_the_required_methods(tmp_path):
         ("ignores-stops", "a stop is named, and ends the run", "the step after it ran"),
         ("holds-output", "output is flushed before the reply", "not on descriptor 1"),
         ("lingers", "exits when its requests end", "still running"),
-        ("never-rings", "rings the bell", "did not ring"),
         ("ignores-arity", PLACES[0], "expected `missing`"),
         ("skips-static", PLACES[1], '{"missing"'),
         ("skips-sut", PLACES[2], '{"missing"'),
@@ -88,7 +86,7 @@ def test_a_probe_needs_only_the_required_methods(tmp_path):
         ("sends-any-exception", SIZES[1], "over the limit"),
         ("leaves-maps", DECODING[0], '{"raised"'),
         ("leaves-integers", DECODING[1], '{"raised"'),
-        ("leaks-the-bell", CHANNEL, "descriptors open: 5"),
+        ("leaks-a-descriptor", CHANNEL, "descriptors open: 5"),
     ],
 )
 def test_a_flawed_worker_fails_that_rule_alone(flaw, rule, reason):

@@ -6,21 +6,15 @@ use std::io::{self, BufReader, Write};
 use std::os::fd::{AsFd, BorrowedFd, FromRawFd, RawFd};
 
 use bridge_protocol::{
-    BELL_FD, FromWorker, HEADER_BYTES, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, Raised,
+    FromWorker, HEADER_BYTES, HELD_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, Raised,
     ToWorker, encode, read_message,
 };
 use nix::libc::{F_SETFD, FD_CLOEXEC, fcntl};
 use nix::unistd::Pid;
 
-/// The protocol's limit on replies that may wait unannounced.
-const MAX_UNRUNG_BYTES: usize = 32 * 1024;
-
 pub struct FrontEnd {
     requests: BufReader<File>,
     replies: File,
-    bell: File,
-    /// The bytes sent so far in a run whose bell has yet to ring.
-    unrung: Option<usize>,
     /// Whether runs are under a time limit.
     pub is_timed: bool,
     /// The process last given to `work_in`.
@@ -35,11 +29,10 @@ impl FrontEnd {
             .ok()
             .and_then(|limit| limit.parse().ok())
             .ok_or_else(|| io::Error::other("this is for slim-bridge to start; use --shell"))?;
+        drop(take_descriptor(HELD_FD)?);
         Ok(FrontEnd {
             requests: BufReader::new(take_descriptor(REQUEST_FD)?),
             replies: take_descriptor(REPLY_FD)?,
-            bell: take_descriptor(BELL_FD)?,
-            unrung: None,
             is_timed: false,
             working_in: None,
             frame: Vec::new(),
@@ -56,33 +49,21 @@ impl FrontEnd {
         read_message(&mut self.requests, usize::MAX).map_err(io::Error::other)
     }
 
-    pub fn begin_run(&mut self, ring: bool) {
-        self.unrung = ring.then_some(0);
-    }
-
     /// Under a time limit, says where the coming work runs, and waits until that has been noted.
     pub fn work_in(&mut self, process: Pid) -> io::Result<()> {
         if !self.is_timed || self.working_in.replace(process) == Some(process) {
             return Ok(());
         }
-        self.send(&FromWorker::WorkingIn(process.as_raw()), true)?;
+        self.send(&FromWorker::WorkingIn(process.as_raw()))?;
         match self.receive()? {
             Some(ToWorker::Answer(_)) | None => Ok(()),
             Some(_) => Err(io::Error::other("got a request in place of an answer")),
         }
     }
 
-    /// `urgent` says that the front end must act on this message before any other will follow.
-    pub fn send(&mut self, message: &FromWorker, urgent: bool) -> io::Result<()> {
+    pub fn send(&mut self, message: &FromWorker) -> io::Result<()> {
         self.frame.clear();
         encode(message, &mut self.frame).map_err(io::Error::other)?;
-        if let Some(sent) = &mut self.unrung {
-            *sent += self.frame.len();
-            if urgent || *sent > MAX_UNRUNG_BYTES {
-                self.unrung = None;
-                self.bell.write_all(&[0])?;
-            }
-        }
         self.replies.write_all(&self.frame)
     }
 

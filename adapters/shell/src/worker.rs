@@ -46,12 +46,12 @@ impl Worker {
         let hello = Hello {
             protocol: VERSION,
             language: "shell".into(),
-            features: [Hello::BELL, Hello::INTERRUPT, Hello::QUICK, Hello::SEEK, Hello::SURVEY]
+            features: [Hello::INTERRUPT, Hello::QUICK, Hello::SEEK, Hello::SURVEY]
                 .map(Into::into)
                 .into(),
             pid: Some(process::id().cast_signed()),
         };
-        front_end.send(&FromWorker::Hello(Box::new(hello)), true)?;
+        front_end.send(&FromWorker::Hello(Box::new(hello)))?;
         let (catalog, (loaded, instances, results)) = (Catalog(paths), Default::default());
         Ok(Worker {
             front_end,
@@ -101,7 +101,7 @@ impl Worker {
                 ToWorker::Survey { id } => (id, Ok(self.survey(id))),
             };
             let reply = self.reply(id, reply);
-            self.front_end.send(&reply, true)?;
+            self.front_end.send(&reply)?;
         }
         Ok(None)
     }
@@ -121,7 +121,6 @@ impl Worker {
     }
 
     fn run(&mut self, run: Run) -> io::Result<()> {
-        self.front_end.begin_run(run.ring);
         if run.quick.is_some() && !replace(&mut self.front_end.is_timed, true) {
             // While a process that was never named runs, a timeout spares all orphans, as they may be its.
             self.pipes.output.relay.rescuer.map_or(Ok(()), |it| self.front_end.work_in(it))?;
@@ -136,7 +135,7 @@ impl Worker {
             instance.announce(&mut self.front_end)?;
             if let Err(Fault(raised)) = instance.release(&mut self.pipes) {
                 let failure = self.front_end.within_limit(FromWorker::CleanUpFailed(raised));
-                self.front_end.send(&failure, false)?;
+                self.front_end.send(&failure)?;
             }
         }
         let mut steps = run.steps.into_iter().peekable();
@@ -147,7 +146,7 @@ impl Worker {
             let reply = self.reply(id, outcome);
             let is_slow = is_timed && steps.peek().is_some() && self.pace.was_slow();
             if is_slow {
-                self.front_end.send(&FromWorker::Slow(()), false)?;
+                self.front_end.send(&FromWorker::Slow(()))?;
             }
             let ends_run = is_slow
                 || self.questions_asked != asked_before
@@ -156,7 +155,7 @@ impl Worker {
                     FromWorker::Raised(raised) => raised.stop.is_some() || keeps,
                     _ => false,
                 };
-            self.front_end.send(&reply, ends_run || steps.peek().is_none())?;
+            self.front_end.send(&reply)?;
             if ends_run {
                 break;
             }
@@ -308,7 +307,7 @@ impl Worker {
 
     fn ask(&mut self, question: Question) -> Result<Value, Fault> {
         self.questions_asked += 1;
-        self.front_end.send(&FromWorker::Ask(Box::new(question)), true)?;
+        self.front_end.send(&FromWorker::Ask(Box::new(question)))?;
         self.serve_until_response(true)?
             .unwrap_or_else(|| Err(Fault::new("The front end has gone.")))
     }

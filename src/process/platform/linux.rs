@@ -1,11 +1,14 @@
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, PipeReader, PipeWriter, pipe};
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use nix::errno::Errno;
 use nix::libc::{F_SETFL, F_SETOWN, O_ASYNC, POLLRDHUP, SIGKILL, fcntl};
 use nix::poll::PollFlags;
+use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::prctl::set_child_subreaper;
 use nix::unistd::Pid;
 
@@ -40,6 +43,11 @@ impl KillOnExit {
     }
 }
 
+/// A file without a name, to share memory through.
+pub fn memory_file() -> io::Result<File> {
+    Ok(memfd_create("slim-bridge", MFdFlags::MFD_CLOEXEC)?.into())
+}
+
 /// Makes us the parent of each descendant whose own parent ends.
 pub fn adopt_orphans() {
     let _ = set_child_subreaper(true);
@@ -56,6 +64,15 @@ pub fn children(parent: Pid) -> Vec<Pid> {
 
 pub fn children_of_main_thread(parent: Pid) -> Vec<Pid> {
     children_of_thread(format!("/proc/{parent}/task/{parent}").into())
+}
+
+/// The last process or thread that anybody has started.
+pub fn newest_process() -> Option<Pid> {
+    static COUNTER: LazyLock<Option<File>> =
+        LazyLock::new(|| File::open("/proc/sys/kernel/ns_last_pid").ok());
+    let mut digits = [0; 16];
+    let length = COUNTER.as_ref()?.read_at(&mut digits, 0).ok()?;
+    str::from_utf8(&digits[..length]).ok()?.trim().parse().ok().map(Pid::from_raw)
 }
 
 pub fn thread_count(pid: Pid) -> usize {

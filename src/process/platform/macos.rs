@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::io;
 
 use nix::libc::{c_int, pid_t, proc_listchildpids};
@@ -20,6 +21,11 @@ impl KillOnExit {
     }
 }
 
+/// What `shm_open` gives here can only be mapped, not read.
+pub fn memory_file() -> io::Result<File> {
+    tempfile::tempfile()
+}
+
 pub fn adopt_orphans() {}
 
 /// The first process adopts everybody's orphans, so only a session of a program's own tells which are its.
@@ -38,6 +44,10 @@ pub fn children(parent: Pid) -> Vec<Pid> {
 /// The system does not tell which thread started a child.
 pub fn children_of_main_thread(parent: Pid) -> Vec<Pid> {
     children(parent)
+}
+
+pub fn newest_process() -> Option<Pid> {
+    None
 }
 
 pub fn thread_count(_: Pid) -> usize {

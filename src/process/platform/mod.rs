@@ -10,5 +10,5 @@ mod system;
 pub use peer::socket_owner;
 pub use system::{
     HANG_UP, KillOnExit, PEER_FINISHED_SENDING, adopt_orphans, adopted, children,
-    children_of_main_thread, thread_count,
+    children_of_main_thread, memory_file, newest_process, thread_count,
 };

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use bridge_protocol::{
-    BELL_FD, FromWorker, HEADER_BYTES, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, ToWorker,
+    FromWorker, HEADER_BYTES, HELD_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, ToWorker,
     decode_packing, encode, frame_length,
 };
 use command_fds::{CommandFdExt, FdMapping};
@@ -12,14 +12,12 @@ use nix::poll::{PollFd, PollFlags};
 use serde::Serialize;
 
 use super::failure::Failure;
+use super::held::HeldReplies;
 use crate::process::poll::{readable, set_nonblocking, shows, wait_for};
 use crate::process::{Spinner, pipe};
 
 /// Buffers larger than this are given back after use.
 const BUFFER_BYTES: usize = 64 << 10;
-
-/// How often replies are collected while waiting for the bell.
-const COLLECT_INTERVAL: Duration = Duration::from_millis(2);
 
 /// A worker writes a message in one go, so one that stops half way will never be whole.
 const STALL_LIMIT: Duration = Duration::from_secs(3);
@@ -28,7 +26,11 @@ const STALL_LIMIT: Duration = Duration::from_secs(3);
 pub struct Channel {
     requests: Option<PipeWriter>,
     replies: PipeReader,
-    bell: PipeReader,
+    held: HeldReplies,
+    /// How many bytes the pipe has brought.
+    piped: u64,
+    /// How many more we have taken from `held`. The pipe will bring those again.
+    ahead: usize,
     max_message_bytes: usize,
     outbox: Vec<u8>,
     written: usize,
@@ -37,7 +39,6 @@ pub struct Channel {
     taken: usize,
     filled: usize,
     last_arrival: Instant,
-    awaiting_bell: bool,
     closed: bool,
     spinner: Spinner,
 }
@@ -47,11 +48,11 @@ impl Channel {
     pub fn attach(command: &mut Command, max_message_bytes: usize) -> io::Result<Self> {
         let (their_requests, requests) = pipe()?;
         let (replies, their_replies) = pipe()?;
-        let (bell, their_bell) = pipe()?;
+        let (held, their_held) = HeldReplies::new()?;
         let theirs: [(OwnedFd, _); _] = [
             (their_requests.into(), REQUEST_FD),
             (their_replies.into(), REPLY_FD),
-            (their_bell.into(), BELL_FD),
+            (their_held, HELD_FD),
         ];
         command
             .env(MAX_MESSAGE_VARIABLE, max_message_bytes.to_string())
@@ -61,11 +62,12 @@ impl Channel {
             .map_err(io::Error::other)?;
         set_nonblocking(&requests)?;
         set_nonblocking(&replies)?;
-        set_nonblocking(&bell)?;
         Ok(Channel {
             requests: Some(requests),
             replies,
-            bell,
+            held,
+            piped: 0,
+            ahead: 0,
             max_message_bytes,
             outbox: Vec::new(),
             written: 0,
@@ -73,16 +75,12 @@ impl Channel {
             taken: 0,
             filled: 0,
             last_arrival: Instant::now(),
-            awaiting_bell: false,
             closed: false,
             spinner: Spinner::default(),
         })
     }
 
     pub fn queue(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
-        // The last run's ring is still in the pipe if all its replies came while we spun.
-        self.has_rung();
-        self.awaiting_bell = matches!(message, ToWorker::Run(run) if run.ring);
         encode(message, &mut self.outbox).map_err(|error| io::Error::other(error).into())
     }
 
@@ -145,12 +143,7 @@ impl Channel {
         if let Some(requests) = self.requests.as_ref().filter(|_| !self.outbox.is_empty()) {
             let writable = PollFd::new(requests.as_fd(), PollFlags::POLLOUT);
             wait_for(&mut [writable, readable(self.replies.as_fd())], Some(timeout))?;
-        } else if self.spinner.spin(|| shows(&self.replies, PollFlags::POLLIN)) {
-            // Replies are taken as they come, while the worker goes on with the run.
-        } else if self.awaiting_bell {
-            wait_for(&mut [readable(self.bell.as_fd())], Some(COLLECT_INTERVAL))?;
-            self.has_rung();
-        } else {
+        } else if !self.spinner.spin(|| shows(&self.replies, PollFlags::POLLIN)) {
             wait_for(&mut [readable(self.replies.as_fd())], Some(timeout))?;
         }
         let progressed = self.read_available()?;
@@ -160,25 +153,30 @@ impl Channel {
         Ok(progressed)
     }
 
-    pub fn has_rung(&mut self) -> bool {
-        self.awaiting_bell = self.awaiting_bell && self.bell.read(&mut [0; 64]).is_err();
-        !self.awaiting_bell
-    }
-
-    /// Reads what has arrived, and tells whether there was any.
+    /// Reads what has arrived or, failing that, what the worker holds. Tells whether there was any.
     pub fn read_available(&mut self) -> Result<bool, Failure> {
         self.make_room()?;
-        match self.replies.read(&mut self.inbox[self.filled..]) {
-            Ok(0) => self.closed = true,
-            Ok(count) => {
-                self.filled += count;
-                self.last_arrival = Instant::now();
-                return Ok(true);
-            }
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+        let room = &mut self.inbox[self.filled..];
+        let from_pipe = match self.replies.read(room) {
+            Ok(count) => Some(count),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => None,
             Err(error) => return Err(error.into()),
+        };
+        if let Some(count @ 1..) = from_pipe {
+            let repeated = count.min(self.ahead);
+            room.copy_within(repeated..count, 0);
+            self.piped += count as u64;
+            self.ahead -= repeated;
+            self.filled += count - repeated;
+        } else if let Some(count) = self.held.read(self.piped + self.ahead as u64, room) {
+            self.ahead += count;
+            self.filled += count;
+        } else {
+            self.closed |= from_pipe == Some(0);
+            return Ok(false);
         }
-        Ok(false)
+        self.last_arrival = Instant::now();
+        Ok(true)
     }
 
     /// The size of the next message with its header, once that header has arrived.

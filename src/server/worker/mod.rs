@@ -5,6 +5,7 @@
 mod channel;
 mod failure;
 mod generation;
+mod held;
 mod launch;
 mod pool;
 mod running;

@@ -14,9 +14,6 @@ use super::running::Worker;
 use crate::process::Stream;
 use crate::slim::{Exception, Tag};
 
-/// A shorter run is over before the bell would pay for itself.
-const MIN_STEPS_TO_RING: usize = 4;
-
 /// Too short a time to start a process in. Under a time limit a slower step ends its run, so the step
 /// that times out is the last of its run, and all that was started during that run is its own.
 const QUICK_STEP_SECONDS: f64 = 60e-6;
@@ -123,7 +120,6 @@ impl Pool {
         to: &Rc<Generation>,
         mut run: Run<impl Serialize>,
     ) -> Result<(), Exception> {
-        run.ring = self.offers(to, Hello::BELL)? && run.steps.len() >= MIN_STEPS_TO_RING;
         run.quick = self.options.time_limit.map(|_| QUICK_STEP_SECONDS);
         run.release = mem::take(&mut self.slots[to.position].to_release);
         self.worker(to)?.send(&ToWorker::Run(run)).map_err(|failure| self.lose(to, failure))

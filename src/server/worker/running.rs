@@ -143,11 +143,6 @@ impl Worker {
         self.time_limit = Some(TimeLimit::new(limit));
     }
 
-    /// Whether the bell has rung, if the last run asked for it.
-    pub fn has_rung(&mut self) -> bool {
-        self.channel.has_rung()
-    }
-
     /// Tells the worker that no more requests will come, so that it exits.
     pub fn close_requests(&mut self) {
         self.channel.close_requests();
@@ -165,10 +160,10 @@ impl Worker {
     /// Waits a moment for the channel, and fails if there is no point in waiting again.
     fn wait(&mut self) -> Result<(), Failure> {
         if self.channel.is_closed() {
-            return Err(match self.process.wait_for_exit(EXIT_PATIENCE) {
-                Some(status) => self.death(status),
-                None => Failure::ClosedChannel,
-            });
+            return match self.process.wait_for_exit(EXIT_PATIENCE) {
+                Some(status) => self.fail_unless_replies_are_left(status),
+                None => Err(Failure::ClosedChannel),
+            };
         }
         let progressed = self.channel.wait(CHECK_INTERVAL)?;
         let now = Instant::now();
@@ -177,21 +172,20 @@ impl Worker {
             if (self.client_is_gone)() {
                 return Err(Failure::ClientGone);
             }
-            // Children may hold the pipes open, so only the status tells. Replies that the
-            // worker wrote before it died are still due.
+            // Children may hold the pipes open, so only the status tells.
             if !progressed && let Some(status) = self.process.status() {
-                return if self.channel.read_available()? {
-                    Ok(())
-                } else {
-                    Err(self.death(status))
-                };
+                return self.fail_unless_replies_are_left(status);
             }
         }
         self.enforce_time_limit(now)
     }
 
-    fn death(&self, status: ExitStatus) -> Failure {
-        Failure::Died { status, mid_message: self.channel.is_mid_message() }
+    /// What a worker replied before it died is still due.
+    fn fail_unless_replies_are_left(&mut self, status: ExitStatus) -> Result<(), Failure> {
+        if self.channel.read_available()? {
+            return Ok(());
+        }
+        Err(Failure::Died { status, mid_message: self.channel.is_mid_message() })
     }
 
     fn enforce_time_limit(&mut self, now: Instant) -> Result<(), Failure> {

@@ -1,6 +1,6 @@
 //! The rules that keep a fixture from breaking the channel.
 
-use bridge_protocol::{BELL_FD, FromWorker, REPLY_FD, REQUEST_FD};
+use bridge_protocol::{FromWorker, HELD_FD, REPLY_FD, REQUEST_FD};
 
 use super::trial::{Checked, PATIENCE, Trial, call, count, require, unexpected};
 use crate::server::worker::DEFAULT_MESSAGE_BYTES;
@@ -27,7 +27,7 @@ fn raises_at_the_limit(trial: &mut Trial, method: &str) -> Checked {
 
 pub fn close_on_exec(trial: &mut Trial) -> Checked {
     let script = format!(
-        "for n in {REQUEST_FD} {REPLY_FD} {BELL_FD}; do [ -e /dev/fd/$n ] && echo has $n; done; echo ran"
+        "for n in {REQUEST_FD} {REPLY_FD} {HELD_FD}; do [ -e /dev/fd/$n ] && echo has $n; done; echo ran"
     );
     trial.optional_result(call("launch", &[&script]))?;
     let printed = trial.printed();

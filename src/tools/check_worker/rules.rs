@@ -54,7 +54,6 @@ pub const RULES: &[Rule] = &[
     rule("keeps its channel from the programs that it starts", limits::close_on_exec),
     rule("describes a class, and the lack of one", describes),
     rule("exits when its requests end", exits_at_the_end),
-    rule("rings the bell", rings),
     rule("yields to an interrupt, and keeps its state", yields),
     rule("a slow step under a time limit ends the run", slow_step_ends),
     rule("surveys its fixtures", surveys),
@@ -284,17 +283,6 @@ fn exits_at_the_end(trial: &mut Trial) -> Checked {
         trial.worker.process.wait_for_exit(PATIENCE / 2).is_some(),
         "it was still running after the end of file",
     )
-}
-
-fn rings(trial: &mut Trial) -> Checked {
-    trial.needs_feature(Hello::BELL)?;
-    trial.make_probe()?;
-    for (last, when) in [(count(), "at its last step"), (call("stop", &[]), "with a stop")] {
-        let ids = trial.run_as(Run { ring: true, ..Run::default() }, [count(), last])?;
-        ids.into_iter().try_for_each(|id| trial.reply(id).map(drop))?;
-        require(trial.worker.has_rung(), format!("it did not ring in a run that ended {when}"))?;
-    }
-    Ok(())
 }
 
 fn yields(trial: &mut Trial) -> Checked {

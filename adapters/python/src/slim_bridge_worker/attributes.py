@@ -7,7 +7,7 @@ from slim_bridge import _state
 from . import signatures
 from .calls import NOT_FOUND, Call, ResultType
 from .hints import EMPTY, Hint, annotations_of
-from .limits import MAX_CACHED
+from .limits import remember
 from .namespaces import ABSENT, class_member, own_attributes
 from .parameter_types import parameter_type
 
@@ -70,15 +70,13 @@ def attributes_set_by(names: Sequence[str]) -> list[str]:
     """`setUnitPrice` and `set_unit_price` give `unitPrice`, `UnitPrice` and `unit_price`."""
     key = tuple(names)
     if key not in _targets:
-        if len(_targets) > MAX_CACHED:
-            _targets.clear()
         spellings = []
         for name in names:
             if name.startswith("set_"):
                 spellings.append(name[4:])
             elif name.startswith("set") and not name[3:4].islower():
                 spellings += [name[3:4].lower() + name[4:], name[3:]]
-        _targets[key] = [name for name in dict.fromkeys(spellings) if name and name[0] != "_"]
+        remember(_targets, key, [it for it in dict.fromkeys(spellings) if it and it[0] != "_"])
     return _targets[key]
 
 
@@ -97,24 +95,20 @@ def is_annotated(cls: type, name: str) -> bool:
 def reader(cls: type, name: str) -> Call:
     call = _reads.get((cls, name))
     if call is None:
-        if len(_reads) > MAX_CACHED:
-            _reads.clear()
-        call = _reads[cls, name] = Call("", (), ())
+        call = remember(_reads, (cls, name), Call("", (), ()))
         call.result = ResultType(lambda: _declared_type(cls, name))
     return call
 
 
 def _writer(holder: object, name: str) -> Found:
     cls = type(holder)
-    if len(_writes) > MAX_CACHED:
-        _writes.clear()
     if (cls, name) not in _writes:
         from .attribute_types import is_computed
 
         if is_computed(cls, name):
             return NOT_FOUND
         declared = _declared_type(cls, name)
-        _writes[cls, name] = None if declared is EMPTY else _write(cls, name, declared)
+        remember(_writes, (cls, name), None if declared is EMPTY else _write(cls, name, declared))
     call = _writes[cls, name]
     if call is None:
         try:

@@ -24,7 +24,16 @@ _signatures: dict[str, int] = {}
 class Call:
     """A method, for one number of arguments."""
 
-    __slots__ = ("keywords", "method", "names", "none_value", "result", "signature", "types")
+    __slots__ = (
+        "keywords",
+        "method",
+        "names",
+        "none_value",
+        "result",
+        "signature",
+        "tried",
+        "types",
+    )
 
     def __init__(
         self,
@@ -35,6 +44,7 @@ class Call:
         keywords: Sequence[str] = (),
     ) -> None:
         self.method, self.names, self.types = method, names, types
+        self.tried = False
         self.signature = 0
         if any(kind is not ANY for kind in types):
             key = repr([kind.wire for kind in types])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import struct
+from mmap import mmap
 
 import msgpack
 
@@ -14,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
+
+_HEADER_BYTES = 16
 
 pack_length = struct.Struct(">I").pack
 # For results, which must arrive exactly or not at all. OverflowError if an integer is big.
@@ -43,14 +46,20 @@ class Channel:
         # A new file gets the lowest free number. If a fixture closes descriptors that are not its
         # own, the files that it opens next must not get the numbers that we write to.
         end = min(os.sysconf("SC_OPEN_MAX"), 1024)
-        requests, self.replies, self._bell = range(end - 3, end)
-        for given, ours in enumerate((requests, self.replies, self._bell), 3):
+        requests, self._replies = range(end - 2, end)
+        for given, ours in enumerate((requests, self._replies), 3):
             os.set_inheritable(given, False)
             os.set_blocking(given, True)
             os.dup2(given, ours, inheritable=False)
         self._read = open(requests, "rb", buffering=1 << 16, closefd=False).read
         self._unpack = unpack
-        self.must_ring = False
+        os.set_inheritable(5, False)
+        self._held = mmap(5, 0) if os.fstat(5).st_size else mmap(-1, _HEADER_BYTES)
+        self._held.seek(_HEADER_BYTES)
+        # Where the held replies start and end, among all the bytes that we send.
+        self.span = memoryview(self._held)[:_HEADER_BYTES].cast("Q")
+        # Adds a framed reply to them, and gives its length. ValueError if there is no room.
+        self.hold = self._held.write
 
     def receive(self) -> tuple[str, Any]:
         """The next message's name and content. EOFError once the front end has no more."""
@@ -60,10 +69,9 @@ class Channel:
             raise EOFError("slim-bridge has closed the channel")
         return self._unpack(body).popitem()
 
-    def send(self, *bodies: bytes) -> None:
-        write_all(self.replies, b"".join([pack_length(len(body)) + body for body in bodies]))
-
-    def ring(self) -> None:
-        if self.must_ring:
-            self.must_ring = False
-            write_all(self._bell, b"!")
+    def send(self, body: bytes) -> None:
+        """Writes the replies that are held, and then this message."""
+        held, span, size = self._held, self.span, len(body)
+        write_all(self._replies, held[_HEADER_BYTES : held.tell()] + pack_length(size) + body)
+        span[0] = span[1] = span[1] + 4 + size
+        held.seek(_HEADER_BYTES)

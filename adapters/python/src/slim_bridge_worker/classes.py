@@ -6,7 +6,7 @@ import os
 import sys
 
 from .failures import Interrupted, LoadError
-from .limits import MAX_CACHED
+from .limits import remember
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,9 +64,7 @@ class Classes:
             location = self.locate(key)
             if location is None:
                 return None
-            if len(self._locations) > MAX_CACHED:
-                self._locations.clear()
-            self._locations[key] = location
+            remember(self._locations, key, location)
         # Only where it lives is remembered, so a class that is patched or reloaded is seen.
         return getattr(location[0], location[1], None)
 

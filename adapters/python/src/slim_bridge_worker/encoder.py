@@ -12,7 +12,7 @@ from slim_bridge import Date, _state
 
 from .awaiting import awaited
 from .classes import full_name
-from .limits import ITEM_BYTES, MAX_CACHED, MAX_MESSAGE_BYTES, ResultError, too_large
+from .limits import ITEM_BYTES, MAX_MESSAGE_BYTES, ResultError, remember, too_large
 from .parameter_types import is_enum
 
 TYPE_CHECKING = False
@@ -79,7 +79,8 @@ class Encoder:
 
     def encode(self, value: object, depth: int) -> object:
         kind = type(value)
-        return (_encoders.get(kind) or _choose_encoder(kind))(self, value, depth + 1)
+        encode = _encoders.get(kind) or remember(_encoders, kind, _encoder_for(kind))
+        return encode(self, value, depth + 1)
 
     def items(self, values: Any, depth: int) -> Any:
         """`values` is a list or a tuple."""
@@ -203,12 +204,6 @@ _STANDARD: dict[type, Encode] = {
     datetime.date: lambda _, value, __: value.isoformat(),
     datetime.time: lambda _, value, __: value.isoformat(),
 }
-
-
-def _choose_encoder(kind: type) -> Encode:
-    if len(_encoders) > MAX_CACHED:
-        _encoders.clear()
-    return _encoders.setdefault(kind, _encoder_for(kind))
 
 
 def simplifier(kind: type, is_query: bool = False) -> Callable[[Any], Any] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 
-from .limits import MAX_CACHED
+from .limits import remember
 from .startup import SOURCE_FOLDER
 
 TYPE_CHECKING = False
@@ -131,11 +131,9 @@ def _is_users_exit(error: BaseException) -> bool:
 
 def stop_of(kind: type) -> str | None:
     """Its own and its ancestors' names that hold a stop word. The front end picks the stop."""
-    if len(_stops) > MAX_CACHED:
-        _stops.clear()
     names = (base.__name__ for base in kind.__mro__)
     stops = [name for name in names if any(word in name for word in STOP_WORDS)]
-    return _stops.setdefault(kind, " ".join(stops) or None)
+    return remember(_stops, kind, " ".join(stops) or None)
 
 
 def _section(error: BaseException, message: str) -> tuple[str, str | None]:
@@ -197,16 +195,9 @@ def is_users_file(path: str) -> bool:
 def _describe_frame(code: CodeType, entry: TracebackType) -> tuple[str, str, bool, CodeType]:
     from .source import lines_of
 
-    if len(_frames) > MAX_CACHED:
-        _frames.clear()
     path, number = code.co_filename, entry.tb_lineno or 0
     text = f'  File "{path}", line {number}, in {code.co_name}\n'
     for line in lines_of(path)[number - 1 : number]:
         text += f"    {line.decode('utf-8-sig', 'replace').strip()[:200]}\n"
-    described = _frames[id(code), entry.tb_lasti] = (
-        text,
-        f"{path}:{number}",
-        is_users_file(path),
-        code,
-    )
-    return described
+    described = (text, f"{path}:{number}", is_users_file(path), code)
+    return remember(_frames, (id(code), entry.tb_lasti), described)

@@ -10,7 +10,7 @@ from types import CoroutineType
 
 from . import background
 from .awaiting import awaited
-from .limits import MAX_CACHED
+from .limits import remember
 from .namespaces import own_attributes
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _GENERATORS = ("_GeneratorContextManager", "_AsyncGeneratorContextManager")
 # What files, connections, locks and stand-ins for other objects have.
 _SIGNS_OF_A_RESOURCE = ("close", "aclose", "acquire", "__getattr__")
-_not_contexts: set[type] = set()
+_not_contexts: dict[type, bool] = {}
 
 
 def needs_entering(result: object) -> bool:
@@ -33,9 +33,7 @@ def needs_entering(result: object) -> bool:
     if cls in _not_contexts:
         return False
     if not _is_context(cls) or any(hasattr(cls, name) for name in _SIGNS_OF_A_RESOURCE):
-        if len(_not_contexts) > MAX_CACHED:
-            _not_contexts.clear()
-        _not_contexts.add(cls)
+        remember(_not_contexts, cls, True)
         return False
     if callable(result) or cls.__module__ == "contextlib":
         return True
@@ -112,9 +110,7 @@ class Lifetimes:
             kept = self._objects.pop(handle, None)
             cls = type(kept)
             if cls not in self._has_del:
-                if len(self._has_del) > MAX_CACHED:
-                    self._has_del.clear()
-                self._has_del[cls] = hasattr(cls, "__del__")
+                remember(self._has_del, cls, hasattr(cls, "__del__"))
             is_shared = getrefcount(kept) > _UNSHARED and kept is not None
             # Any other object simply dies here, or lives on.
             if self._has_del[cls] or (

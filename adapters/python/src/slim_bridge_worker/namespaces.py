@@ -5,7 +5,7 @@ Only the namespaces themselves are cached, and those are live: every change to a
 
 from __future__ import annotations
 
-from .limits import MAX_CACHED
+from .limits import remember
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +21,7 @@ cached_namespaces: dict[type, tuple[Mapping[str, Any], ...]] = {}
 def namespaces(cls: type) -> tuple[Mapping[str, Any], ...]:
     """Those of the class and its bases, but not `object`'s."""
     if cls not in cached_namespaces:
-        if len(cached_namespaces) > MAX_CACHED:
-            cached_namespaces.clear()
-        cached_namespaces[cls] = tuple(map(vars, cls.__mro__[:-1]))
+        remember(cached_namespaces, cls, tuple(map(vars, cls.__mro__[:-1])))
     return cached_namespaces[cls]
 
 

@@ -11,7 +11,7 @@ from .classes import plain_name
 from .encoder import Declared, plain_types
 from .failures import is_users_file
 from .hints import annotations_of
-from .limits import MAX_CACHED
+from .limits import remember
 from .namespaces import ABSENT, class_member, namespaces, own_attributes
 
 TYPE_CHECKING = False
@@ -159,14 +159,13 @@ def _fields_of(cls: Any) -> list[str]:
 def _names_of(cls: type) -> dict[str, bool]:
     """The public names that a class offers, and whether each is a method's."""
     if cls not in _class_names:
-        if len(_class_names) > MAX_CACHED:
-            _class_names.clear()
         members = {name: it for space in reversed(namespaces(cls)) for name, it in space.items()}
-        _class_names[cls] = {
+        names = {
             name: signatures.is_method(member)
             for name, member in members.items()
             if type(name) is str and name[:1] != "_" and _may_be_read(member, cls)
         }
+        remember(_class_names, cls, names)
     return _class_names[cls]
 
 

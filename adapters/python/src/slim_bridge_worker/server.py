@@ -6,8 +6,7 @@ import errno
 import os
 import sys
 from _thread import RLock, get_ident
-from os import write  # Bound now, as a fixture may mock them.
-from time import perf_counter
+from time import perf_counter  # Bound now, as a fixture may mock it.
 
 from slim_bridge import _state
 
@@ -17,7 +16,7 @@ from .awaiting import PENDING, awaited
 from .channel import Channel, pack, pack_length, pack_leniently, pack_quickly
 from .failures import OPENS_POST_MORTEM, Interrupted, Refusal, post_mortem
 from .lifetimes import needs_entering
-from .limits import MAX_CACHED, MAX_MESSAGE_BYTES, too_large
+from .limits import MAX_MESSAGE_BYTES, remember, too_large
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,8 +28,7 @@ else:
     import _signal as signal  # `signal` imports `enum`.
 
 PROTOCOL = 1
-FEATURES = ["bell", "interrupt", "quick", "seek", "survey"]
-BYTES_BEFORE_RINGING = 32 << 10
+FEATURES = ["interrupt", "quick", "seek", "survey"]
 _NEVER_PENDING = {type(None), list, dict, tuple}
 _SLOW = pack({"slow": None})
 
@@ -127,7 +125,7 @@ class Server:
         plain, lookups, steps = results.plain, run["lookups"], run["steps"]
         lifetimes, background_errors = self._rules.lifetimes, background.errors
         channel, (stdout, stderr) = self.channel, self._unbuffered
-        replies, channel.must_ring = channel.replies, run["ring"]
+        hold, held_span = channel.hold, channel.span
         if quick := run.get("quick"):
             if "subprocess" in sys.modules and not self._watches_children:
                 from .children import keep_apart
@@ -140,11 +138,10 @@ class Server:
                     results.declared_types.pop(handle, None)
             if lifetimes.release(released):
                 self._clean_up()
-        bytes_until_ring = BYTES_BEFORE_RINGING
         last_id = steps[-1][0] if steps else None
         for step_id, lookup, arguments, simple, keep in steps:
             places, names, signature, purpose, required = lookups[lookup]
-            ends = step_id == last_id
+            ends, may_hold = step_id == last_id, True
             try:
                 try:
                     self._working = True
@@ -153,6 +150,8 @@ class Server:
                         body = pack_quickly({"missing": step_id})
                         ends = ends or required or keep is not None
                     else:
+                        if not call.tried:  # Only a write shows that it closed our descriptors.
+                            call.tried, may_hold = True, False
                         if signature != call.signature or not simple:
                             arguments = decoding.prepare(
                                 arguments, signature, call, objects, self.ask
@@ -198,22 +197,16 @@ class Server:
             if quick:
                 now = perf_counter()
                 if now - step_began > quick:
-                    channel.ring()
-                    channel.send(_SLOW, body)
-                    return
+                    channel.send(_SLOW)
+                    ends = True
                 step_began = now
-            message = pack_length(len(body)) + body
-            size = len(message)
-            bytes_until_ring -= size
-            if ends or bytes_until_ring < 0:
-                channel.ring()
-                bytes_until_ring = sys.maxsize
-            try:
-                written = write(replies, message)
-            except BlockingIOError:
-                written = 0
-            if written < size:
-                output.write_all(replies, message, written)
+            if may_hold and not ends:
+                try:
+                    held_span[1] += hold(pack_length(len(body)) + body)
+                    continue
+                except ValueError:
+                    pass
+            channel.send(body)
             if ends:
                 return
 
@@ -222,10 +215,7 @@ class Server:
         if self._rules.lifetimes.needs_begin(type(made)):
             fixture = self._rules.lifetimes.begin(made)
             return fixture, self._rules.results.class_name(fixture)
-        if len(self._class_names) > MAX_CACHED:
-            self._class_names.clear()
-        name = self._class_names[type(made)] = self._rules.results.class_name(made)
-        return made, name
+        return made, remember(self._class_names, type(made), self._rules.results.class_name(made))
 
     def _completed(self, result: Any, function: Any, places: Any) -> Any:
         """What a result comes to, once it is awaited or entered."""
@@ -249,7 +239,6 @@ class Server:
             self._working = self._cleaning_up = False
         while failures:
             raised = {**self._rules.report(failures.pop(0)), "id": 0}
-            self.channel.ring()
             self.channel.send(pack_leniently({"clean_up_failed": raised}))
 
     def _raised(self, request_id: int, error: BaseException) -> tuple[bytes, bool]:
@@ -292,7 +281,6 @@ class Server:
         return response
 
     def _exchange(self, question: bytes) -> tuple[str, Any]:
-        self.channel.ring()
         self.channel.send(question)
         while True:
             name, content = self.channel.receive()

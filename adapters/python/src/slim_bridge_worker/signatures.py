@@ -9,7 +9,7 @@ from slim_bridge import _state
 
 from .calls import Method, Parameter
 from .hints import EMPTY, annotations_of, signature_of
-from .limits import MAX_CACHED
+from .limits import remember
 from .namespaces import class_member
 
 TYPE_CHECKING = False
@@ -44,9 +44,7 @@ def of_member(member: Any, cls: type) -> Method | None:
         # A generic class's method has other types in each subclass.
         key = (member, cls) if hasattr(cls, "__orig_bases__") else member
         if key not in methods:
-            if len(methods) > MAX_CACHED:
-                methods.clear()
-            methods[key] = of_function(member, cls, bound=True)
+            remember(methods, key, of_function(member, cls, bound=True))
         return methods[key]
     if id(member) in _others:
         return _others[id(member)][1]
@@ -220,7 +218,5 @@ def innermost(function: Any) -> Any:
 
 
 def _remember(key: object, method: Method) -> Method:
-    if len(_others) > MAX_CACHED:
-        _others.clear()
-    _others[id(key)] = (key, method)
+    remember(_others, id(key), (key, method))
     return method

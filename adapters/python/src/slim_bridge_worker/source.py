@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .limits import MAX_CACHED
+from .limits import remember
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,15 +17,11 @@ _may_annotate_cache: dict[tuple[str, str], bool] = {}
 
 def lines_of(path: str) -> list[bytes]:
     if path not in _lines:
-        if len(_lines) > MAX_CACHED:
-            _lines.clear()
-            _trees.clear()
-            _may_annotate_cache.clear()
         try:
             with open(path, "rb") as source:
-                _lines[path] = source.read().splitlines()
+                remember(_lines, path, source.read().splitlines())
         except (OSError, ValueError):
-            _lines[path] = []
+            remember(_lines, path, [])
     return _lines[path]
 
 
@@ -35,9 +31,9 @@ def _nodes_on_line(path: str, line: int) -> Iterator[ast.AST]:
 
     if path not in _trees:
         try:
-            _trees[path] = ast.parse(b"\n".join(lines_of(path)))
+            remember(_trees, path, ast.parse(b"\n".join(lines_of(path))))
         except (SyntaxError, ValueError):  # It has been edited since it was loaded.
-            _trees[path] = ast.Module([], [])
+            remember(_trees, path, ast.Module([], []))
     nodes: list[ast.AST] = [_trees[path]]
     for node in nodes:
         yield node
@@ -73,10 +69,11 @@ def _may_annotate(path: str, self: str) -> bool:
     if (path, self) not in _may_annotate_cache:
         prefix = f"{self}.".encode()
         uses = (use.partition(b":") for line in lines_of(path) for use in line.split(prefix)[1:])
-        _may_annotate_cache[path, self] = any(
+        has_one = any(
             rest.strip() and name.decode(errors="replace").strip().isidentifier()
             for name, _, rest in uses
         )
+        remember(_may_annotate_cache, (path, self), has_one)
     return _may_annotate_cache[path, self]
 
 

@@ -10,7 +10,7 @@ from slim_bridge_worker import failures
 from slim_bridge_worker.calls import NOT_FOUND
 from slim_bridge_worker.encoder import Encoder, is_rows, with_cells
 from slim_bridge_worker.lifetimes import Lifetimes
-from slim_bridge_worker.limits import MAX_CACHED
+from slim_bridge_worker.limits import remember
 from slim_bridge_worker.members import Members
 from slim_bridge_worker.results import Results
 from slim_bridge_worker.rules import Rules
@@ -100,9 +100,7 @@ _camel_cases: dict[type, dict[str, str]] = {}
 
 
 def _learn_camel_cases(cls: type) -> dict[str, str]:
-    if len(_camel_cases) > MAX_CACHED:
-        _camel_cases.clear()
-    spellings = _camel_cases[cls] = {"": ""}
+    spellings = remember(_camel_cases, cls, {"": ""})
     for name in dir(cls):
         if "__" not in name and callable(getattr(cls, name, None)):
             upper = "".join(word[:1].upper() + word[1:] for word in name.split("_"))

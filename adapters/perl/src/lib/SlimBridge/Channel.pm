@@ -7,6 +7,7 @@ use SlimBridge::Prelude;
 require Data::MessagePack;
 
 require SlimBridge::Guard;
+require SlimBridge::Held;
 require SlimBridge::Modules;
 
 my $READ_BYTES = 65_536;
@@ -16,17 +17,18 @@ my ( $F_DUPFD, $EINTR, $EBADF, $EAGAIN ) = ( 0, 4, 9, $^O eq 'linux' ? 11 : 35 )
 
 our $MAX_MESSAGE_BYTES = $ENV{SLIM_BRIDGE_MAX_MESSAGE_BYTES} // 64 * 1024 * 1024;
 our $PACKER            = Data::MessagePack->new->utf8;
-our ( $REPLIES, $MUST_RING );
 
 # Bytes on their way in and out. Each changes within one statement, where no signal handler runs,
 # so a handler that dies cannot make us lose or repeat any.
 my $unread = '';
 our $UNWRITTEN = '';
+our $WRITTEN   = 0;
 
-my ( $requests, $bell, @log_file );
+my ( $requests, $replies, @log_file );
 
 sub open_descriptors () {
-    ( $requests, $REPLIES, $bell ) = ( _adopt( '<', 3 ), _adopt( '>', 4 ), _adopt( '>', 5 ) );
+    ( $requests, $replies ) = ( _adopt( '<', 3 ), _adopt( '>', 4 ) );
+    SlimBridge::Held::share( _adopt( '+<', 5 ) );
     @log_file = ( stat STDERR )[ 0, 1 ];
     return;
 }
@@ -78,23 +80,21 @@ sub too_large () {
         . "Return less, or raise the limit with --max-frame-bytes.\n";
 }
 
-# Writes whatever is unwritten, and then the frame.
+# Writes whatever is unwritten, as held replies are, and then the frame.
 sub send_frame ( $frame = '' ) {
     $UNWRITTEN .= $frame;
-    return write_all( $REPLIES, \$UNWRITTEN ) || _give_up();
+    write_all( $replies, \$UNWRITTEN, \$WRITTEN ) or _give_up();
+    substr $SlimBridge::Held::MEMORY, $SlimBridge::Held::START_AT, 8, pack 'Q', $WRITTEN
+        if $SlimBridge::Held::ROOM;
+    return;
 }
 
-sub ring () {
-    return if !$MUST_RING;
-    $MUST_RING = 0;
-    return syswrite( $bell, "\0" ) || write_all( $bell, \( my $byte = "\0" ) ) || _give_up();
-}
-
-# Empties `$$bytes` into the handle, and tells whether it could.
-sub write_all ( $handle, $bytes ) {
+# Empties `$$bytes` into the handle, adds their count to `$$total`, and tells whether it could.
+sub write_all ( $handle, $bytes, $total = \my $unwanted ) {
     no warnings 'uninitialized';
     while ( length $$bytes ) {
-        substr $$bytes, 0, ( my $count = syswrite $handle, $$bytes ), '';
+        my $count;
+        ( substr( $$bytes, 0, $count = syswrite( $handle, $$bytes ), '' ), $$total += $count );
         return 0 if !defined $count && !_can_retry();
     }
     return 1;
@@ -114,7 +114,7 @@ sub _give_up () {    ## no critic (RequireFinalReturn)
         if $! == $EBADF && "@log_file" eq "@{[ ( stat STDERR )[ 0, 1 ] ]}";
 
     # Left to Perl, this would put warnings on stderr.
-    close $_ for $requests, $REPLIES, $bell;
+    close $_ for $requests, $replies;
     CORE::exit 1;
 }
 

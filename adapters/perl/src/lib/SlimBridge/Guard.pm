@@ -34,9 +34,6 @@ our @LAST_DIE;
 # The package that calls fixtures. The frames beyond it are of no interest.
 our $CALLING_PACKAGE = '';
 
-# A step is looked at when fewer bytes than this are left until the next checkpoint.
-our $CHECK_BELOW = 0;
-
 # True once a fixture has taken back the plain STDOUT or STDERR.
 our $IS_BUFFERED;
 
@@ -72,7 +69,7 @@ sub flush (@handles) {
     return;
 }
 
-sub flush_every_step () { return $IS_BUFFERED = $CHECK_BELOW = ~0 }
+sub flush_every_step () { return $IS_BUFFERED = 1 }
 
 # A timer may outlast its call, and its handler must then not die in the middle of our own work.
 # Our handlers are blessed, to tell them from a fixture's.
@@ -159,7 +156,7 @@ sub _abandon ($why) {
 
 sub _note_callers ( $error, @ ) {
 
-    # This may be a new handler's first death, and its next may come before any checkpoint.
+    # This may be a new handler's first death, and its next may come before any `restore`.
     _guard_alarm() if ref $SIG{ALRM} eq 'CODE';
     @LAST_DIE = refaddr($error) // $error;
     for my $depth ( 0 .. $MAX_FRAMES ) {

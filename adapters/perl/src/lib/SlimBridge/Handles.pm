@@ -37,7 +37,7 @@ sub BINMODE ( $self, $layer = ':raw' ) {
         : $layer =~ $UTF8_LAYER ? sub { utf8::upgrade( $_[0] ) }
         :                         return binmode _give_back($self), $layer;
     my $standard = $self->[1];
-    local ( $SlimBridge::Guard::CHECK_BELOW, $SlimBridge::Guard::IS_BUFFERED ) = ( 0, 0 );
+    local $SlimBridge::Guard::IS_BUFFERED = 0;
     untie *$standard;
     my $is_done = binmode $standard, $layer;
     $self->[3] = $apply;

@@ -4,7 +4,6 @@ package SlimBridge::Pace;
 use SlimBridge::Prelude;
 
 use SlimBridge::Channel;
-use SlimBridge::Guard;
 use SlimBridge::Modules;
 use SlimBridge::Session;
 
@@ -12,8 +11,6 @@ SlimBridge::Modules::load('Time::HiRes');
 
 # Taken now, as a fixture may mock the clock.
 my @CLOCK = ( \&Time::HiRes::clock_gettime, Time::HiRes::CLOCK_MONOTONIC() );
-
-$SlimBridge::Guard::CHECK_BELOW = ~0;
 
 # The sub that reads the clock, its argument, and its reading now.
 sub start ($) { return ( @CLOCK, $CLOCK[0]->( $CLOCK[1] ) ) }

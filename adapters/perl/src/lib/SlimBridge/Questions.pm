@@ -34,7 +34,6 @@ sub _exchange ( $frame, $was_interrupted ) {    ## no critic (RequireFinalReturn
         $SlimBridge::Guard::ABANDONED, $SlimBridge::Guard::FAILURES, $@ )
         = ();
     @$SlimBridge::Session::STEPS = ();
-    SlimBridge::Channel::ring();
     SlimBridge::Channel::send_frame($frame);
     while ( my ( $name, $content ) = SlimBridge::Channel::receive() ) {
         return ( $name, $content ) if $name eq 'answer' || $name eq 'refusal';

@@ -7,6 +7,7 @@ no warnings qw(redefine uninitialized);
 
 require SlimBridge::Channel;
 require SlimBridge::Guard;
+require SlimBridge::Held;
 require SlimBridge::Loaded;
 require SlimBridge::Lookup;
 require SlimBridge::Modules;
@@ -21,7 +22,7 @@ sub ARGUMENTS : prototype() {2}
 sub IS_SIMPLE : prototype() {3}
 sub KEEP : prototype()      {4}
 
-# The positions in a lookup. The last two are our own notes, which last for the run.
+# The positions in a lookup. The last three are our own notes, which last for the run.
 sub PLACES : prototype()      {0}
 sub NAMES : prototype()       {1}
 sub SIGNATURE : prototype()   {2}
@@ -29,17 +30,13 @@ sub PURPOSE : prototype()     {3}
 sub IS_REQUIRED : prototype() {4}
 sub RECEIVER : prototype()    {5}
 sub WATCH_LIST : prototype()  {6}
+sub TRIES : prototype()       {7}
 
 # The positions in a place.
 sub KIND : prototype()   {0}
 sub TARGET : prototype() {1}
 
 ## use critic
-
-# The bell must ring before this many bytes of replies. Only there need we check a reply's size.
-my $UNCHECKED_BYTES = 31 * 1024;
-$UNCHECKED_BYTES = $SlimBridge::Channel::MAX_MESSAGE_BYTES
-    if $UNCHECKED_BYTES > $SlimBridge::Channel::MAX_MESSAGE_BYTES;
 
 # Filling in one reply is quicker than building each anew.
 my @returned = ( undef, undef, undef );
@@ -51,15 +48,13 @@ $SlimBridge::Guard::CALLING_PACKAGE = __PACKAGE__;
 
 sub run ($run) {
     my ( $lookups, $steps ) = $run->@{qw(lookups steps)};
-    local $SlimBridge::Session::STEPS     = $steps;
-    local $SlimBridge::Channel::MUST_RING = $run->{ring}->$*;
-    my $trims      = $SlimBridge::Session::RULES->{trims_text};
-    my $bytes_left = $UNCHECKED_BYTES;
+    local $SlimBridge::Session::STEPS = $steps;
+    my $trims = $SlimBridge::Session::RULES->{trims_text};
     my ( $quick, $clock, $monotonic, $began ) = $run->{quick};
     ( $clock, $monotonic, $began ) = SlimBridge::Modules::load('SlimBridge::Pace')->start if $quick;
-    $bytes_left = _release( $run->{release} ) if $run->{release}->@*;
+    _release( $run->{release} ) if $run->{release}->@*;
 
-    my ( $step, $lookup, $invocant, $method, $name, $signature, $message );
+    my ( $step, $lookup, $invocant, $method, $name, $signature, $message, $held );
     while (@$steps) {
 
         # One statement, so that a signal never finds the flag up outside the `eval`.
@@ -133,22 +128,26 @@ sub run ($run) {
                 _after_call()
                     if $SlimBridge::Guard::ABANDONED
                     || %INC != $SlimBridge::Loaded::COUNT
-                    || $$ != $SlimBridge::Guard::PID;
-                if ( ( $bytes_left -= 4 + length $message ) < $SlimBridge::Guard::CHECK_BELOW
-                    || !@$steps )
-                {
-                    SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED;
-                    SlimBridge::Pace::end_slow_run()
-                        if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
-                    $bytes_left = _checkpoint($message) if $bytes_left < 0 || !@$steps;
-                }
+                    || !vec( $SlimBridge::Held::MEMORY, $SlimBridge::Held::UNFORKED_AT, 8 )
+                    && $$ != $SlimBridge::Guard::PID;
+                SlimBridge::Channel::too_large()
+                    if length $message > $SlimBridge::Channel::MAX_MESSAGE_BYTES;
+                SlimBridge::Pace::end_slow_run()
+                    if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
+                SlimBridge::Guard::restore() if !@$steps || $SlimBridge::Guard::IS_BUFFERED;
 
                 # One statement, so that a signal finds the step either open or answered.
-                ( $SlimBridge::Channel::UNWRITTEN, $SlimBridge::Guard::IN_FIXTURE ) = pack 'N/a*',
-                    $message;
-                substr $SlimBridge::Channel::UNWRITTEN, 0,
-                    syswrite( $SlimBridge::Channel::REPLIES, $SlimBridge::Channel::UNWRITTEN ), '';
-                SlimBridge::Channel::send_frame() if length $SlimBridge::Channel::UNWRITTEN;
+                ( $held, $SlimBridge::Guard::IN_FIXTURE )
+                    = length( $SlimBridge::Channel::UNWRITTEN .= pack 'N/a*', $message );
+
+                # A first reply is not held: only a write shows that the call closed our descriptors.
+                if ( $lookup->[TRIES]++ && @$steps && $held < $SlimBridge::Held::ROOM ) {
+                    substr $SlimBridge::Held::MEMORY, $SlimBridge::Held::REPLIES_AT, $held,
+                        $SlimBridge::Channel::UNWRITTEN;
+                    substr $SlimBridge::Held::MEMORY, $SlimBridge::Held::END_AT, 8, pack 'Q',
+                        $SlimBridge::Channel::WRITTEN + $held;
+                }
+                else { SlimBridge::Channel::send_frame() }
             }
             1;
         }, $SlimBridge::Guard::IN_FIXTURE, 0 );
@@ -162,7 +161,7 @@ sub run ($run) {
         if ( !$frame ) { $lookup->[RECEIVER] = 0; unshift @$steps, $step; next }
         SlimBridge::Pace::end_slow_run()
             if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
-        $bytes_left = _checkpoint('') if ( $bytes_left -= length $frame ) < 0 || !@$steps;
+        SlimBridge::Guard::restore() if !@$steps;
         SlimBridge::Channel::send_frame($frame);
     }
     return;
@@ -265,7 +264,7 @@ sub _returned (@result) {
     return SlimBridge::Replies::returned(@result);
 }
 
-# Drops objects, which runs their destructors. Gives the bytes left until a checkpoint.
+# Drops objects, which runs their destructors.
 sub _release ($handles) {
     my $finished = eval {
 
@@ -276,20 +275,11 @@ sub _release ($handles) {
         1;
     };
     SlimBridge::Guard::end_child() if $$ != $SlimBridge::Guard::PID;
-    return $UNCHECKED_BYTES        if $finished && !$SlimBridge::Guard::ABANDONED;
-    my $exception  = $finished ? undef : $@;
-    my $bytes_left = _checkpoint('');
-    SlimBridge::Channel::send_frame(
-        SlimBridge::Modules::load('SlimBridge::Recovery')->after_clean_up($exception) );
-    return $bytes_left;
-}
-
-# Checks the size, flushes the output and rings. Gives the bytes to send before doing so again.
-sub _checkpoint ($message) {
-    SlimBridge::Channel::too_large() if length $message > $SlimBridge::Channel::MAX_MESSAGE_BYTES;
+    return                         if $finished && !$SlimBridge::Guard::ABANDONED;
+    my $exception = $finished ? undef : $@;
     SlimBridge::Guard::restore();
-    SlimBridge::Channel::ring() if $SlimBridge::Channel::MUST_RING;
-    return $UNCHECKED_BYTES;
+    return SlimBridge::Channel::send_frame(
+        SlimBridge::Modules::load('SlimBridge::Recovery')->after_clean_up($exception) );
 }
 
 1;

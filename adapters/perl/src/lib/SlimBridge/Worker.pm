@@ -26,7 +26,7 @@ sub main ( $rules, @paths ) {
     my %hello = (
         protocol => $PROTOCOL,
         language => 'Perl',
-        features => [qw(bell interrupt quick seek survey)],
+        features => [qw(interrupt quick seek survey)],
         pid      => 0 + $$,
     );
     SlimBridge::Channel::send_frame( SlimBridge::Channel::frame( hello => \%hello ) );
