@@ -118,13 +118,17 @@ impl Page {
     }
 
     pub fn children(&self) -> Result<Vec<Page>, Problem> {
+        self.each_child().map(Vec::from_iter)
+    }
+
+    pub fn each_child(&self) -> Result<impl Iterator<Item = Page>, Problem> {
         let linked = self.properties().links.keys().map(String::as_str);
         let linked = linked.filter(|name| self.0.folder.child(name).is_none());
         let listed = |name| match self.0.folder.listed_twin(name) {
             Some(folder) => Some(self.with_child(name, folder, None)),
             None => self.child(name),
         };
-        Ok(self.0.folder.names()?.chain(linked).filter_map(listed).collect())
+        Ok(self.0.folder.names()?.chain(linked).filter_map(listed))
     }
 
     pub fn child(&self, name: &str) -> Option<Page> {

@@ -115,7 +115,7 @@ fn find(parser: &mut Parser, path: &str) -> Result<Page, String> {
 fn advice(parser: &mut Parser, path: &str) -> String {
     let from = parser.context.start_of(path);
     let name = path.rsplit(['.', '<', '>', '^']).next().unwrap_or(path);
-    let around = from.lineage().flat_map(|page| page.children().unwrap_or_default());
+    let around = from.lineage().flat_map(Page::each_child).flatten();
     match Page::most_like(name, around.take(MAX_CANDIDATES)) {
         Some(page) => format!("did you mean .{}?", page.full_name()),
         None => "correct the name, or remove the line".into(),

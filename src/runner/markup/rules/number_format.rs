@@ -1,5 +1,8 @@
 //! The formats of `${=%5.2f: … =}`, which are Java's.
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use crate::slim::write_double;
 
 const MAX_WIDTH: usize = 1000;
@@ -35,12 +38,11 @@ pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, 
     let allowed = match letter.to_ascii_lowercase() {
         'b' => return Ok((number != 0.0).to_string()),
         _ if "DF".contains(letter) => "",
-        'd' | 'f' => "-+ 0,(",
+        'd' | 'f' | 'g' => "-+ 0,(",
         'e' => "-+ 0(",
         'x' | 'o' => "-#0",
-        's' => "-",
+        's' | 'h' | 't' => "-",
         'a' | 'c' => return Err(Unfit::Invalid),
-        'g' | 'h' | 't' => return Err(Unfit::NeedsJava),
         _ => "",
     };
     if allowed.is_empty() {
@@ -53,12 +55,12 @@ pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, 
         || has('-') && has('0')
         || has('+') && has(' ')
         || (has('-') || has('0')) && width == 0
-        || precision.is_some() && "dxXo".contains(letter)
+        || precision.is_some() && "dxXotT".contains(letter)
         || letter == 'O'
     {
         return Err(Unfit::Invalid);
     }
-    let suffix = &format[head + 1..];
+    let mut suffix = &format[head + 1..];
     if width.max(precision.unwrap_or(0)) > MAX_WIDTH || suffix.replace("%%", "").contains('%') {
         return Err(Unfit::NeedsJava);
     }
@@ -66,6 +68,18 @@ pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, 
     let mut is_negative = false;
     let (mut prefix, mut body) = match letter {
         's' | 'S' => ("", plain.chars().take(precision.unwrap_or(usize::MAX)).collect()),
+        'h' | 'H' => (
+            "",
+            format!("{:x}", (whole ^ whole >> 32) as u32)
+                .chars()
+                .take(precision.unwrap_or(usize::MAX))
+                .collect(),
+        ),
+        't' | 'T' => {
+            let (field, rest) = suffix.split_at_checked(1).ok_or(Unfit::Invalid)?;
+            suffix = rest;
+            ("", time_field(field, whole).filter(|_| locale.is_empty()).ok_or(Unfit::NeedsJava)?)
+        }
         'x' | 'X' => (if has('#') { "0x" } else { "" }, format!("{whole:x}")),
         'o' => (if has('#') { "0" } else { "" }, format!("{whole:o}")),
         _ if letter != 'd' && number.is_nan() => ("", plain),
@@ -74,6 +88,7 @@ pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, 
             let digits = match letter {
                 'd' => whole.unsigned_abs().to_string(),
                 _ if number.is_infinite() => double(number.abs()),
+                'g' | 'G' => general(number.abs(), precision.unwrap_or(6).max(1)),
                 _ => decimal(number.abs(), precision.unwrap_or(6), letter != 'f'),
             };
             let sign = match is_negative {
@@ -85,7 +100,7 @@ pub fn format_number(format: &str, number: f64, locale: &str) -> Result<String, 
             };
             (
                 sign,
-                localised(&digits, has(',') && number.is_finite(), locale)
+                localised(&digits, has(',') && !digits.starts_with('I'), locale)
                     .ok_or(Unfit::NeedsJava)?,
             )
         }
@@ -107,6 +122,25 @@ fn double(number: f64) -> String {
     let mut text = String::new();
     write_double(&mut text, number);
     text
+}
+
+/// The letters that mean the same to Java as to `strftime`.
+fn time_field(letter: &str, milliseconds: i64) -> Option<String> {
+    let time =
+        Timestamp::from_millisecond(milliseconds).ok()?.to_zoned_datetime(TimeZone::system());
+    let is_alike = "YymdHIMSFTRDBbAaj".contains(letter) && time.year() > 1582;
+    is_alike.then(|| time.strftime(&format!("%{letter}")).to_string())
+}
+
+/// With so many digits in all, and an exponent only if it needs one.
+fn general(size: f64, digits: usize) -> String {
+    let scientific = decimal(size, digits - 1, true);
+    match scientific.split_once('e').and_then(|(_, exponent)| exponent.parse::<isize>().ok()) {
+        Some(exponent @ -4..) if exponent < digits as isize => {
+            decimal(size, (digits - 1).saturating_sub_signed(exponent), false)
+        }
+        _ => scientific,
+    }
 }
 
 /// Java rounds the shortest digits that name the double, half up, and not its exact value.
