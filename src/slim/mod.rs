@@ -8,6 +8,7 @@ mod frame;
 mod instruction;
 mod length;
 mod markers;
+mod secrets;
 #[cfg(test)]
 mod tests;
 
@@ -18,3 +19,4 @@ pub use exception::{Exception, Form, quote};
 pub use frame::{GREETING, ReadError, read_frame, write_frame};
 pub use instruction::{Instruction, id_of};
 pub use markers::{EXCEPTION, STOPS, Tag, ignores, misreading_of_item, misreading_of_result};
+pub use secrets::{MASK, SECRET_PREFIX, Secrets};

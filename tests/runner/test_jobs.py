@@ -134,6 +134,9 @@ def test_an_interrupt_ends_every_process_and_leaves_a_true_report(project, famil
     suite = ET.parse(project.folder / "junit.xml").find("testsuite")
     assert (suite.get("failures"), suite.get("skipped")) == ("1", str(6 - jobs))
     assert "interrupted" in (project.folder / "report.html").read_text()
+    assert "Test1.wiki:1:3\n" in result.text and "-D 'SLIM_FLAGS=-s 10'" in result.text
+    again = project.test("--last-failed", "--list").stdout.split()
+    assert again == [f"Shop.Test{n}" for n in range(jobs + 1)]
 
 
 def test_nothing_outlives_a_killed_runner(project, family):

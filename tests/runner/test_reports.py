@@ -224,17 +224,3 @@ def test_text_stays_text_in_every_format(project):
     assert (tags.count("script"), tags.count("style"), tags.count("article")) == (0, 1, 2)
     assert not {"src", "href", "onerror"} & {name for _, them in page.tags for name in them}
     assert "<script>alert(1)</script>" in page.text and "Shop.TwoTest" in page.text
-
-
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_a_secret_is_masked_everywhere_even_before_it_is_known(project, jobs):
-    secret = "hunter<2>&co"
-    project.pages(Test1=f"The word is {secret}.\n" + script(f"say|{secret}", f"fail|{secret}"))
-    rows = ["say|$SECRET_word", "check|echo|$SECRET_word|x", "show|echo|a $SECRET_word"]
-    long = f"check|echo|{'x' * 70}$SECRET_word{'y' * 70}|{'x' * 70}hunt"
-    project.pages(Test2=script(f"$SECRET_word=|echo|{secret}", *rows, long, "fail|$SECRET_word"))
-    result = project.test("-v", "-j", jobs, *FILES)
-    files = ["report.json", "out/junit.xml", "out/report.html"]
-    for text in [result.stdout, *[(project.folder / file).read_text() for file in files]]:
-        assert "hunter" not in text and "*****" in text
-    assert result.pages["Test2"]["output"].startswith("*****\n")

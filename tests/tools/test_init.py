@@ -65,6 +65,18 @@ def test_it_adds_to_an_existing_wiki_and_leaves_its_settings_alone(folder):
     assert "PASS DiscountTest" in slim_bridge("test", cwd=project).stdout
 
 
+def test_git_ignores_the_test_history_unless_the_user_has_rules_there(tmp_path):
+    slim_bridge("init", "shell", tmp_path / "new")
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    history = "new/FitNesseRoot/files/testResults/DiscountTest/1.xml"
+    assert subprocess.run(["git", "check-ignore", "-q", history], cwd=tmp_path).returncode == 0
+    own = tmp_path / "old/FitNesseRoot/.gitignore"
+    own.parent.mkdir(parents=True)
+    own.write_text("mine")
+    assert slim_bridge("init", "shell", tmp_path / "old").returncode == 0
+    assert own.read_text() == "mine"
+
+
 def test_it_says_what_the_language_lacks(tmp_path):
     result = slim_bridge("init", "perl", tmp_path, env={**os.environ, "PATH": str(tmp_path)})
     assert "Mend this first" in result.stdout and "apt install perl" in result.stdout

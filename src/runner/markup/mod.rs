@@ -20,5 +20,6 @@ mod tokens;
 
 pub use document::{Document, Part, PlacedTable};
 pub use reader::Reader;
+pub use rules::undefined_variable_in;
 pub use table::{Cell, Row, Table};
 pub use text::{escape, unescape};

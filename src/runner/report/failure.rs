@@ -1,8 +1,9 @@
 //! Picks out of a judged page what went wrong, so that the rest need not be kept.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use crate::runner::markup::Document;
+use crate::runner::markup::{Document, undefined_variable_in};
 use crate::runner::pages::{Problem, Span};
 use crate::runner::tables::{Detail, Ending, Finding, JudgedPage, JudgedTable, Mark, ShownRow};
 
@@ -13,7 +14,7 @@ pub struct Failure {
     /// The row that says what the failing one means.
     pub header: Option<Span>,
     pub cause: Cause,
-    pub hint: Option<&'static str>,
+    pub hint: Option<Cow<'static, str>>,
     /// The rows that led here, innermost first, each with words that say how.
     pub callers: Vec<(Span, &'static str)>,
 }
@@ -73,7 +74,7 @@ impl From<&Problem> for Failure {
 }
 
 pub fn failures(document: &Document, judged: &JudgedPage) -> Vec<Failure> {
-    let mut found = Vec::from_iter(document.faults.iter().map(Failure::from));
+    let mut found = Vec::from_iter(document.faults.iter().chain(&judged.faults).map(Failure::from));
     for (placed, table) in document.tables().zip(&judged.tables) {
         let trail = placed.trail.iter().rev().map(|span| (span.clone(), "brought in here"));
         if !table.findings.is_empty() || !table.calls.is_empty() {
@@ -119,7 +120,7 @@ fn collect(
             span: Some(table.span(row, column)),
             header: header_of(&grid, row).map(|header| table.span(header, None)),
             cause,
-            hint: finding.hint,
+            hint: finding.hint.map(Cow::from),
             callers: callers.iter().rev().cloned().collect(),
         };
         // A query's missing and surplus rows stay together, to be shown as a table.
@@ -138,6 +139,9 @@ fn texts(grid: &[ShownRow], row: usize) -> Vec<String> {
 fn cause(grid: &[ShownRow], finding: &Finding) -> Cause {
     let row = |is_missing, cells| Cause::Row { is_missing, columns: texts(grid, 1), cells };
     let message = match &finding.detail {
+        Detail::Differs { expected, .. } if let Some(advice) = undefined_variable_in(expected) => {
+            advice
+        }
         Detail::Differs { expected, actual } => {
             return Cause::Differs { expected: expected.clone(), actual: actual.clone() };
         }

@@ -94,8 +94,8 @@ pub fn failure(failure: &Failure, secrets: &Secrets) -> Value {
         }
         _ => {}
     }
-    if let Some(hint) = failure.hint {
-        fields["hint"] = hint.into();
+    if let Some(hint) = &failure.hint {
+        fields["hint"] = secrets.mask(hint).into();
     }
     with_place(failure.span.as_ref(), fields)
 }

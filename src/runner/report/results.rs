@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::failure::{Failure, failures};
+use super::slips::hint_at_slips;
 use super::text::{Secrets, counted};
 use crate::runner::markup::Part;
 use crate::runner::pages::{Page, Problem};
@@ -86,7 +87,7 @@ impl Results {
 
     fn add(&mut self, page: Page, run: PageRun) {
         let PageRun { step, status, document, judged, output, duration } = run;
-        let is_bad = matches!(status, Status::Failed | Status::Interrupted);
+        let is_bad = status.is_bad();
         let mut result = PageResult {
             page,
             step,
@@ -99,6 +100,7 @@ impl Results {
             parts: Vec::new(),
             tables: Vec::new(),
         };
+        hint_at_slips(result.failures.iter_mut(), &document);
         if self.keep.tables {
             let unreached = document.tables().skip(judged.tables.len());
             let unjudged =
@@ -130,7 +132,7 @@ impl Results {
         }
         self.refused_steps.iter().for_each(|step| worst[*step] = Some((Status::Failed, None)));
         for (number, step) in plan.tests() {
-            let has_failed = |step: usize| worst[step].is_some_and(|it| it.0 == Status::Failed);
+            let has_failed = |step: usize| worst[step].is_some_and(|it| it.0.is_bad());
             let failed = plan.with_needs(number).any(has_failed);
             match worst[number] {
                 Some((Status::Passed | Status::Failed, duration)) => {

@@ -62,7 +62,7 @@ struct Drawing<'s> {
 
 impl Drawing<'_> {
     fn failure(&mut self, group: &[Failure]) {
-        let Failure { span, header, cause, hint, callers } = &group[0];
+        let Failure { span, header, cause, callers, .. } = &group[0];
         let long_pair = match cause {
             Cause::Differs { expected, actual } if is_long(expected, actual) => {
                 Some((expected, actual))
@@ -92,7 +92,8 @@ impl Drawing<'_> {
         if group.len() > 1 && matches!(cause, Cause::Error { .. }) {
             self.line("", &format!("… and the same in {}", counted(group.len() - 1, "more cell")));
         }
-        if let Some(hint) = hint {
+        if let Some(hint) = group.iter().find_map(|failure| failure.hint.as_ref()) {
+            let hint = self.secrets.clean(hint);
             let _ = writeln!(self.out, "{:1$} {BLUE}={BLUE:#} hint: {hint}", "", self.margin);
         }
         for (span, how) in callers {

@@ -61,8 +61,7 @@ pub(super) fn write(results: &Results, verbosity: Verbosity) {
     let is_verbose = verbosity == Verbosity::Verbose;
     let report = Report { results, is_verbose };
     for page in &results.pages {
-        let is_bad = matches!(page.status, Status::Failed | Status::Interrupted);
-        if is_bad || is_verbose && !page.output.is_empty() {
+        if page.status.is_bad() || is_verbose && !page.output.is_empty() {
             print(&format!("\n{}", report.page(page)));
         }
     }

@@ -1,59 +1,14 @@
 //! Makes the text of pages and fixtures safe to show.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use regex::Regex;
 
 use crate::runner::markup::escape;
-
-const MASK: &str = "*****";
-
-/// The values that `$SECRET_` symbols have held.
-#[derive(Default)]
-pub struct Secrets {
-    texts: BTreeSet<String>,
-    finder: OnceLock<AhoCorasick>,
-}
+pub use crate::slim::Secrets;
 
 impl Secrets {
-    pub fn add(&mut self, secret: &str) {
-        // A log may put something before each line, and a page holds its text escaped.
-        for line in secret.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()) {
-            self.texts.extend([line.to_owned(), escape(line).into_owned()]);
-        }
-        self.finder.take();
-    }
-
-    /// Where the secrets are in the text, in order. Those that overlap make one range.
-    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut ranges: Vec<Range<usize>> = Vec::new();
-        if self.texts.is_empty() {
-            return ranges;
-        }
-        let build = || AhoCorasick::new(&self.texts).expect("secrets that fit in memory");
-        for found in self.finder.get_or_init(build).find_overlapping_iter(text) {
-            let mut range = found.range();
-            while let Some(earlier) = ranges.pop_if(|earlier| earlier.end > range.start) {
-                range.start = range.start.min(earlier.start);
-            }
-            ranges.push(range);
-        }
-        ranges
-    }
-
-    pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let (mut masked, mut position) = (String::new(), 0);
-        for range in self.find(text) {
-            masked.extend([&text[position..range.start], MASK]);
-            position = range.end;
-        }
-        if position == 0 { text.into() } else { (masked + &text[position..]).into() }
-    }
-
     /// Masked, and with no character that a terminal or an XML parser would act on.
     pub fn clean(&self, text: &str) -> String {
         visible(&self.mask(text)).into_owned()
@@ -133,12 +88,5 @@ mod tests {
             prop_assert!(!texts.iter().any(|secret| shown.contains(secret)));
             prop_assert!(!shown.contains(char::is_control));
         }
-    }
-
-    #[test]
-    fn secrets_that_overlap_leave_nothing_of_either() {
-        let mut secrets = Secrets::default();
-        ["abcd", "cdef", "b"].iter().for_each(|secret| secrets.add(secret));
-        assert_eq!(secrets.mask("<abcdef>"), "<*****>");
     }
 }

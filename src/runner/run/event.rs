@@ -46,11 +46,17 @@ pub enum Status {
 }
 
 impl Status {
+    pub fn is_bad(self) -> bool {
+        matches!(self, Status::Failed | Status::Interrupted)
+    }
+
     /// Of a page that the user did not interrupt.
     pub(super) fn of(document: &Document, judged: &JudgedPage, is_skipped: bool) -> Status {
         let is_red = judged.counts.wrong + judged.counts.exceptions > 0;
         match judged.ending {
-            _ if is_red || !document.faults.is_empty() => Status::Failed,
+            _ if is_red || !document.faults.is_empty() || !judged.faults.is_empty() => {
+                Status::Failed
+            }
             Ending::Aborted(_) | Ending::Refused(_) => Status::Failed,
             _ if is_skipped => Status::Skipped,
             _ => Status::Passed,

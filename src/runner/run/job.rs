@@ -26,6 +26,11 @@ const EVENT_BACKLOG: usize = 32;
 /// For markup and scenarios that nest as deeply as they may.
 const STACK_BYTES: usize = 64 << 20;
 
+const INTERRUPTED: &str = "interrupted while this table ran\n\
+    To find a row that hangs, give each row a time limit in seconds: -D 'SLIM_FLAGS=-s 10'";
+const WITHHELD: &str =
+    "[withheld: the last table did not finish, so its $SECRET_ values are not known to mask]\n";
+
 /// What the jobs of a run share.
 struct Run<'r> {
     suite: &'r Suite,
@@ -227,12 +232,15 @@ impl<'r> Job<'r> {
         let is_skipped = sitting.is_suite_stopped && !page.is_suite_tear_down();
         let mut status = Status::of(&document, &judged, is_skipped);
         let mut output = client.take_output();
-        match &judged.ending {
-            Ending::Aborted(_) => {
+        match &mut judged.ending {
+            Ending::Aborted(problem) => {
                 self.run.stop();
                 output += &client.kill();
                 if termination.is_requested() {
-                    (status, judged.ending) = (Status::Interrupted, Ending::Complete);
+                    (status, problem.message) = (Status::Interrupted, INTERRUPTED.into());
+                }
+                if judged.has_unknown_secret {
+                    output = WITHHELD.into();
                 }
             }
             _ => sitting.client = Some(client),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::halt::{Halt, Reach};
 use super::marking::{Marker, Stops, Tally, run_plan};
+use super::names::assigned_symbol;
 use super::outcome::{Detail, Ending, Finding, JudgedPage, JudgedTable, Mark};
 use super::plan::{Plan, Scope, plan_table};
 use super::preview::{PlannedPage, preview};
@@ -12,6 +13,7 @@ use super::roles::{Role, Roles};
 use super::server::Server;
 use crate::runner::markup::{Document, PlacedTable};
 use crate::runner::pages::Problem;
+use crate::slim::SECRET_PREFIX;
 
 /// All that lasts for as long as one server does.
 #[derive(Default)]
@@ -85,7 +87,8 @@ impl Judge {
         if self.is_suite_stopped && matches!(ending, Ending::Complete) {
             ending = Ending::SuiteStopped;
         }
-        JudgedPage { counts: run.tally.counts, tables, ending, secrets: run.tally.symbols.secrets }
+        let Tally { counts, symbols, has_unknown_secret, faults } = run.tally;
+        JudgedPage { counts, tables, ending, secrets: symbols.secrets, has_unknown_secret, faults }
     }
 
     /// What `run_page` would send if no fixture stopped it, less the `assign`s that results lead to.
@@ -137,8 +140,17 @@ impl PageRun<'_> {
             server: self.server,
             assignments: Vec::new(),
         };
-        run_plan(&mut marker, &mut self.stops, frame.as_deref(), &plan.steps, &plan.ids)
+        let result =
+            run_plan(&mut marker, &mut self.stops, frame.as_deref(), &plan.steps, &plan.ids);
+        self.tally.has_unknown_secret |= result.is_err() && assigns_secret(plan);
+        result
     }
+}
+
+fn assigns_secret(plan: &Plan) -> bool {
+    let rows = plan.sheets.iter().flat_map(|sheet| &sheet.table.rows);
+    let mut symbols = rows.flat_map(|row| &row.cells).filter_map(|it| assigned_symbol(&it.html));
+    symbols.any(|symbol| symbol.starts_with(SECRET_PREFIX))
 }
 
 /// FitNesse marks the first cell, so the message gives the place of a cause that lies elsewhere.

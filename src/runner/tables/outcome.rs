@@ -45,6 +45,10 @@ pub struct JudgedPage {
     pub ending: Ending,
     /// The values that `$SECRET_` symbols took, which no report may show.
     pub secrets: Vec<String>,
+    /// A table that assigns such a symbol was sent, and not judged to its end.
+    pub has_unknown_secret: bool,
+    /// Cells that FitNesse passes by mistake, and we fail the page for.
+    pub faults: Vec<Problem>,
 }
 
 #[derive(Debug, Default)]

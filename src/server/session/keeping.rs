@@ -28,7 +28,7 @@ pub fn keep(
     match call.keep {
         Keep::AsInstance => return bind(state, settings, call, object, made_as),
         Keep::InSymbol(name) => {
-            state.secrets.note(name, &returned.value);
+            state.note_if_secret(name, &returned.value);
             state.set_symbol(name, Symbol::of_result(&object, &returned.value))?
         }
         Keep::In(_) | Keep::Nowhere => {}

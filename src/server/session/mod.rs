@@ -481,6 +481,6 @@ impl Workers for Session<'_> {
     }
 
     fn log(&mut self, line: &str) {
-        self.pool.log(&self.state.secrets.mask(line.to_owned()));
+        self.pool.log(&self.state.secrets.mask(line));
     }
 }

@@ -1,20 +1,22 @@
 //! What the log says of each instruction.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use tracing::Level;
 use tracing::subscriber::{DefaultGuard, set_default};
 
-use super::state::{Outcome, Secrets};
+use super::state::Outcome;
 use crate::process::{Log, Stream};
 use crate::server::value;
 use crate::server::worker::Pool;
-use crate::slim::Item;
+use crate::slim::{Item, Secrets};
 
 /// Masks the secrets in an exception, and logs its trace.
 pub fn logged(pool: &mut Pool, secrets: &Secrets, instruction: &Item, outcome: Outcome) -> Outcome {
-    let mask = |text| secrets.mask(text);
+    let mask =
+        |text: String| if let Cow::Owned(masked) = secrets.mask(&text) { masked } else { text };
     let outcome = outcome.map_err(|exception| exception.map_text(mask));
     if let Err(exception) = &outcome
         && !exception.trace().is_empty()

@@ -83,6 +83,10 @@ impl Project {
         }
         let content = page.replace("@SETTINGS@", &own_settings);
         files.push(NewFile { path: root.join("DiscountTest.wiki"), content });
+        let path = root.join(".gitignore");
+        if path.symlink_metadata().is_err() {
+            files.push(NewFile { path, content: include_str!("starter/gitignore").into() });
+        }
         files
     }
 

@@ -15,6 +15,7 @@ mod variables;
 use super::html::Html;
 use super::parser::{Parser, Scope, Tried};
 use super::tokens::{Kind, Token};
+pub use variables::undefined_variable_in;
 
 pub fn rule(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Html) -> Tried {
     let text = parser.text(token.range());

@@ -62,10 +62,7 @@ pub fn variable(parser: &mut Parser, scope: &Scope, token: Token, html: &mut Htm
                 span,
             )));
         } else {
-            let message = format!(
-                "the variable {name} is not defined: add `!define {name} {{…}}` above, or give -D"
-            );
-            html.fact(Fact::Doubt(Problem::new(message, span)));
+            html.fact(Fact::Doubt(Problem::new(undefined(name), span)));
         }
         let shown = format!("undefined variable: {name}");
         parser.spell(&shown);
@@ -98,4 +95,14 @@ pub fn path(parser: &mut Parser, scope: &Scope, _: Token, html: &mut Html) -> Tr
     html.fact(Fact::ClassPath(inside.text.replace(SHIELD, "")));
     html.wrap("<span class=\"meta\">classpath: ", inside, "</span>");
     Ok(())
+}
+
+fn undefined(name: &str) -> String {
+    format!("the variable {name} is not defined: add `!define {name} {{…}}` above, or give -D")
+}
+
+/// What to say of a cell that shows FitNesse's words for an undefined variable.
+pub fn undefined_variable_in(html: &str) -> Option<String> {
+    let rest = html.split_once("<span class=\"meta\">undefined variable: ")?.1;
+    Some(undefined(rest.split_once('<')?.0))
 }

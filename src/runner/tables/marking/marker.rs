@@ -1,11 +1,14 @@
 //! Holds values against cells, and keeps the score.
 
+use std::iter::successors;
 use std::sync::Arc;
 
 use super::compare::Comparison;
 use super::hints;
 use super::symbols::Symbols;
 use crate::runner::markup::Table;
+use crate::runner::pages::Problem;
+use crate::runner::tables::cell::plain_text;
 use crate::runner::tables::halt::Halt;
 use crate::runner::tables::outcome::{Counts, Detail, Finding, Mark};
 use crate::runner::tables::plan::{Place, Sheet};
@@ -18,6 +21,8 @@ use crate::runner::tables::settings::Settings;
 pub struct Tally {
     pub counts: Counts,
     pub symbols: Symbols,
+    pub has_unknown_secret: bool,
+    pub faults: Vec<Problem>,
 }
 
 pub struct Marker<'m> {
@@ -99,6 +104,28 @@ impl Marker<'_> {
     pub fn assign(&mut self, symbol: &str, value: &str) {
         self.tally.symbols.set(symbol, value);
         self.assignments.push((symbol.into(), value.into()));
+    }
+
+    /// Fails the page if a `check not` differs from the value only by HTML that nobody wrote.
+    pub fn doubt_difference(&mut self, place: Place, actual: &str) {
+        let table = self.table(place);
+        let html = &table.rows[place.row].cells[place.column].html;
+        let cell = table.span(place.row, Some(place.column));
+        // A link to a missing page ends in `[?]`.
+        let shown = || plain_text(&html.replace(">[?]</a>", "></a>"));
+        if !html.contains('<') || cell.text() != actual && shown() != actual {
+            return;
+        }
+        let mut callers =
+            successors(self.sheets[place.sheet].caller, |it| self.sheets[it.sheet].caller);
+        let has_html = |it: Place| self.table(it).span(it.row, None).text().contains('<');
+        if !cell.text().contains('<') && !callers.any(has_html) {
+            let message = format!(
+                "`check not` got {actual}, and passes only because {}",
+                hints::for_markup(html)
+            );
+            self.tally.faults.push(Problem::new(message, cell));
+        }
     }
 
     /// `if_blank` is the mark for a value where the cell expects none.

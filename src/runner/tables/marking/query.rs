@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use super::hints;
 use super::marker::{Marker, Verdict};
 use super::pairing::{FIRST_ROW, Values, pair};
 use crate::runner::markup::Table;
@@ -44,7 +45,10 @@ pub fn mark_query(marker: &mut Marker, rows: Rows, items: &[Item]) -> Result<(),
         for (column, text) in read_row(&table, row).iter().enumerate() {
             marker.explain(Place::default().at(row, column), text);
         }
-        marker.count(Place::default().at(row, 0), Verdict::new(Mark::Fail, Detail::MissingRow));
+        let link = table.rows[row].cells.iter().find(|cell| hints::has_link(&cell.html));
+        let hint = link.map(|cell| hints::for_markup(&cell.html));
+        let verdict = Verdict { hint, ..Verdict::new(Mark::Fail, Detail::MissingRow) };
+        marker.count(Place::default().at(row, 0), verdict);
     }
     if rows != Rows::Subset {
         let surplus = results.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken);

@@ -197,7 +197,10 @@ fn judge_text(marker: &mut Marker, table: &Table, step: &Step, actual: &str) -> 
         Expect::Value { row, is_negated: true } => {
             let written = written(row)?;
             let verdict = match marker.compare(&written, actual, Mark::Ignore)? {
-                Verdict { mark: Some(Mark::Fail), .. } => Verdict::value(Mark::Pass, actual),
+                Verdict { mark: Some(Mark::Fail), .. } => {
+                    marker.doubt_difference(place, actual);
+                    Verdict::value(Mark::Pass, actual)
+                }
                 Verdict { mark: Some(Mark::Pass), .. } => Verdict::message(
                     Mark::Fail,
                     format!("expected anything but {written}, got {actual}"),

@@ -9,8 +9,8 @@ use super::expression::evaluate;
 use crate::runner::tables::halt::{Halt, Reach};
 use crate::runner::tables::names::{assigned_symbol, split_symbol};
 use crate::runner::tables::server::Server;
+use crate::slim::{MASK, SECRET_PREFIX};
 
-const SECRET: &str = "SECRET_";
 const MAX_REPLACED_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ enum Use<'a> {
 
 impl Symbols {
     pub fn set(&mut self, name: &str, value: &str) {
-        if name.starts_with(SECRET) {
+        if name.starts_with(SECRET_PREFIX) {
             self.secrets.push(value.into());
         }
         self.lengths.insert(name.len());
@@ -37,8 +37,8 @@ impl Symbols {
 
     /// FitNesse compares results with the mask too, and not with the secret.
     pub fn get(&self, name: &str) -> Option<&str> {
-        if name.starts_with(SECRET) {
-            Some("*****")
+        if name.starts_with(SECRET_PREFIX) {
+            Some(MASK)
         } else {
             self.values.get(name).map(|value| &**value)
         }

@@ -151,6 +151,10 @@ fn no_method_detail(lead: &str, method: &str, arity: usize, classes: &[Class]) -
     let all = classes.iter().flat_map(|class| &class.methods);
     let near = nearest(method, all.map(|known| (known.name.to_string(), method_summary(known))));
     lines.extend(near.map(|near| format!("Did you mean {near}?")));
+    let output = method.strip_prefix("set").filter(|_| arity == 1).map(fold_name);
+    if classes[0].methods.iter().any(|known| Some(fold_name(&known.name)) == output) {
+        lines.push("If the column is an output, end its title with `?`.".into());
+    }
     let listed: Vec<_> =
         classes[0].methods.iter().take(MAX_LISTED_METHODS).map(method_summary).collect();
     let more = if classes[0].methods.len() > listed.len() { ", …" } else { "" };

@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::substitution::{AtUse, InAdvance, Obstacle, Substitution, literal_value};
 use crate::server::session::lookup::{Arguments, Call, Conventions, constructor_failure};
-use crate::server::session::state::{MASK, SECRET_PREFIX, Symbols};
+use crate::server::session::state::Symbols;
 use crate::server::value::{self, ConversionError, Converter};
-use crate::slim::{Exception, Item, Tag};
+use crate::slim::{Exception, Item, MASK, SECRET_PREFIX, Tag};
 
 /// An argument with fewer cells is converted as a whole.
 const MIN_PACKED_CELLS: usize = 1024;

@@ -1,13 +1,11 @@
 //! What a session's tables have built up: imports, instances, libraries and symbols.
 
 mod libraries;
-mod secrets;
 mod store;
 mod symbols;
 mod workers;
 
 pub use libraries::{Library, Recipe};
-pub use secrets::{MASK, SECRET_PREFIX, Secrets};
 pub use store::{ACTOR, State};
 pub use symbols::{HANDLES_SYMBOLS, Symbol, Symbols};
 #[cfg(test)]

@@ -4,11 +4,10 @@ use bridge_protocol::Value;
 use foldhash::{HashMap, HashSet};
 
 use super::libraries::{Library, Recipe};
-use super::secrets::Secrets;
 use super::symbols::{Symbol, Symbols};
 use crate::server::value;
 use crate::server::worker::{Object, fingerprint};
-use crate::slim::Exception;
+use crate::slim::{Exception, SECRET_PREFIX, Secrets};
 
 /// The instance that script tables act on.
 pub const ACTOR: &str = "scriptTableActor";
@@ -42,9 +41,15 @@ impl State {
         &self.symbols
     }
 
+    pub fn note_if_secret(&mut self, symbol: &str, value: &Value) {
+        if symbol.starts_with(SECRET_PREFIX) && !matches!(value, Value::Null | Value::Void) {
+            self.secrets.add(&value::text(value));
+        }
+    }
+
     pub fn set_symbol(&mut self, name: &str, symbol: Symbol) -> Result<(), Exception> {
         if let Symbol::Plain(value) = &symbol {
-            self.secrets.note(name, value);
+            self.note_if_secret(name, value);
         }
         Rc::make_mut(&mut self.symbols).set(name, symbol)
     }
