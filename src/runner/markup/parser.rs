@@ -148,6 +148,8 @@ pub struct Parser<'p> {
     pub fragments: &'p Fragments,
     pub mode: Mode,
     rule: Rule,
+    /// A style's name runs up to a bracket, which past this offset would be sought in vain each time.
+    last_bracket: usize,
     /// The rows from which a table is known not to close, with why. Each later row of a broken table
     /// is tried as a table too, which would take quadratic time.
     pub broken_rows: HashMap<(usize, Kinds, Kinds), Option<Problem>>,
@@ -162,6 +164,7 @@ impl<'p> Parser<'p> {
         rule: Rule,
     ) -> Self {
         Parser {
+            last_bracket: memchr::memrchr3(b'(', b'{', b'[', input.text.as_bytes()).unwrap_or(0),
             input,
             cursor: Cursor::START,
             context,
@@ -244,9 +247,15 @@ impl<'p> Parser<'p> {
         Err(Problem::new(message, self.span(offset..offset)).into())
     }
 
+    fn token_at(&self, start: usize, mut sought: Sought) -> (Token, usize) {
+        if start > self.last_bracket {
+            sought.kinds = sought.kinds.without(Kinds::of(&[Kind::Style]));
+        }
+        self.cursor.token_at(self.input.text, start, sought)
+    }
+
     pub fn take(&mut self, scope: &Scope) -> Tried<Token> {
-        let (token, bytes) =
-            self.cursor.token_at(self.input.text, self.cursor.offset(), scope.sought);
+        let (token, bytes) = self.token_at(self.cursor.offset(), scope.sought);
         self.spend(bytes)?;
         self.cursor.step_over(token);
         Ok(token)
@@ -259,7 +268,7 @@ impl<'p> Parser<'p> {
     pub fn peek<const N: usize>(&self, scope: &Scope) -> [Token; N] {
         let mut offset = self.cursor.offset();
         std::array::from_fn(|_| {
-            let token = self.cursor.token_at(self.input.text, offset, scope.inner().sought).0;
+            let token = self.token_at(offset, scope.inner().sought).0;
             offset = token.end;
             token
         })

@@ -208,6 +208,10 @@ impl Cursor {
                     end = offset;
                     break;
                 }
+                // Stars that close no section from their first do not from a later one.
+                None if *byte == b'*' => {
+                    allowed = sought.kinds.without(Kinds::of(&[Kind::CloseSection]))
+                }
                 None => allowed = sought.kinds,
             }
         }
