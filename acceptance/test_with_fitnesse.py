@@ -51,18 +51,18 @@ def test_it_takes_the_same_targets_tags_and_variables_and_leaves_the_wiki_alone(
         Cart_SlowTest=tagged("quick, slow") + FAILING,
         Cart_PlainTest=FAILING,
         OtherTest=tagged("quick") + FAILING,
-        **{"2-Test": tagged("quick") + script("check|echo|${WORD}|a:b &é%20+FitNesseRoot")},
+        **{"2": tagged("quick") + script("check|echo|${WORD}|a:b &é%20+FitNesseRoot")},
     )
     project.write("FitNesseRoot/files/note.txt", "")
     before = wiki_files(project)
-    words = ["Shop.2-Test", "../FitNesseRoot/Shop/Cart", "--tag", "quick", "--skip-tag", "slow"]
+    words = ["Shop.2", "../FitNesseRoot/Shop/Cart", "--tag", "quick", "--skip-tag", "slow"]
     words += ["-D", "WORD=a:b &é%20+${FitNesseRoot}"]
     options = {"cwd": project.folder / "fixtures", "env": {**project.environment, "LC_ALL": "C"}}
     result = project.test(*words, FLAG, "--junit", "../junit.xml", **options)
     assert (result.returncode, result.stderr) == (1, "")
     assert counts(result) == {
         "SuiteSetUp": Counts(right=1),
-        "2-Test": Counts(right=1),
+        "2": Counts(right=1),
         "Cart.RedTest": Counts(wrong=1),
     }
     assert "| hello" in result.stdout and "Bootstrapping" not in result.stdout
@@ -130,6 +130,12 @@ def test_what_cannot_work_is_refused_by_name(project, words):
     result = slim_bridge("test", FLAG, *words.split(), cwd=project.folder)
     name = {"-j 2": "--jobs", "-x": "--fail-fast"}.get(words, words.split()[0])
     assert result.returncode == 2 and name in result.stderr and "cannot be used" in result.stderr
+
+
+def test_a_page_that_fitnesse_cannot_open_is_refused(project):
+    project.pages(CaféTest=PASSING)
+    result = project.test(FLAG)
+    assert result.returncode == 2 and "cannot open FitNesseRoot/Shop/CaféTest.wiki" in result.stderr
 
 
 def test_a_plug_in_with_pages_of_its_own_is_refused(project):

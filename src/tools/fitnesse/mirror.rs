@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::process::temporary;
-use crate::runner::pages::{Page, Wiki};
+use crate::runner::pages::{Page, Wiki, is_page_path};
 
 /// The suite that names the pages to run.
 pub const SUITE: &str = "PagesChosenBySlimBridge";
@@ -23,9 +23,19 @@ pub fn create<'p>(wiki: &Wiki, pages: impl Iterator<Item = &'p Page>) -> io::Res
             symlink(entry.path(), mirror.join(entry.file_name()))?;
         }
     }
-    let lines = pages.map(|page| format!("!see [[page][.{}]]\n", page.full_name()));
-    let text = format!("---\nSuite\n---\n{}", String::from_iter(lines));
+    let text =
+        format!("---\nSuite\n---\n{}", pages.map(reference).collect::<io::Result<String>>()?);
     fs::write(mirror.join(format!("{SUITE}.wiki")), text)?;
     let depth = wiki.folder().canonicalize()?.ancestors().count() - 1;
     Ok(Path::new(&"../".repeat(depth)).join(mirror.strip_prefix("/").unwrap_or(&mirror)))
+}
+
+fn reference(page: &Page) -> io::Result<String> {
+    if !page.full_name().split('.').all(is_page_path) {
+        return Err(io::Error::other(format!(
+            "FitNesse cannot open {}: name it with only ASCII letters, digits, `_` and `-`",
+            page.file().display()
+        )));
+    }
+    Ok(format!("!see [[page][.{}]]\n", page.full_name()))
 }
