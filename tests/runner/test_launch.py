@@ -162,5 +162,5 @@ def test_results_before_a_servers_death_are_kept(project):
 
 
 def test_an_expected_cell_may_hold_an_expression(project):
-    project.pages(OneTest=script("$n=|echo|20", "check|echo|42|$`n * 2 + 2`"))
+    project.pages(OneTest=script("$n=|echo|20", "check|echo|42.0|$`n * 2 + 2`"))
     assert project.test().returncode == 0

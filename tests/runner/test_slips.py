@@ -19,9 +19,17 @@ SCENARIOS = "|scenario|_ borrows _|who,what|\n\n|scenario|weigh|what|on scales|w
         ("|script|Desk|\n|check|echo|1|${MOST}|\n", "the variable MOST is not defined: add"),
     ],
 )
-def test_a_slip_gets_advice(project, page, advice):
+def test_test_and_check_give_the_same_advice(project, page, advice):
     project.pages(OneTest=page)
     assert advice in project.test().stdout
+    assert advice in project.check().stdout
+
+
+def test_an_attribute_that_the_constructor_sets_is_suggested(project):
+    project.write("fixtures/fines.py", "class Fines:\n def __init__(self): self.days_late = 0")
+    project.pages(OneTest="|Fines|\n|day late|\n|4|\n")
+    assert "Did you mean set_days_late" in project.test().stdout
+    assert "Did you mean set_days_late" in project.check().stdout
 
 
 def test_what_is_simply_missing_gets_no_hint(project):

@@ -3,6 +3,7 @@
 use super::findings::Findings;
 use super::fixtures::Fixtures;
 use crate::runner::pages::Page;
+use crate::runner::report::hint_at_slips;
 use crate::runner::suite::Suite;
 use crate::runner::tables::Judge;
 
@@ -36,6 +37,7 @@ impl Pages<'_> {
                 planned.scenarios.into_iter().for_each(|it| findings.add_scenario(it));
             }
             let Some(fixtures) = &mut fixtures else { continue };
+            let known = findings.flaws.len();
             for table in &planned.tables {
                 let is_optional = |position: usize| table.origins[position].is_optional;
                 let verdicts = fixtures.check(&table.frame, &is_optional)?;
@@ -43,6 +45,8 @@ impl Pages<'_> {
                     findings.add_verdict(verdict, origin, &table.placed.trail);
                 }
             }
+            let flaws = findings.flaws[known..].values_mut();
+            hint_at_slips(flaws.map(|flaw| &mut flaw.failure), &document);
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ from .attribute_types import instance_annotations, is_computed
 from .classes import HIDDEN, SETUP, full_name, import_if_present, plain_name, stems
 from .failures import LoadError, report
 from .hints import EMPTY, annotations_of
+from .instances import FRAMEWORKS, habits_of
 from .namespaces import namespaces, own_attributes
 from .signatures import is_method, of_constructor, of_member
 
@@ -30,8 +31,6 @@ _NOT_FIXTURES = {
     SETUP,
     *"setup conftest noxfile manage migrations node_modules FitNesseRoot".split(),
 }
-# What a class inherits from these packages is machinery, which would bury its own members.
-FRAMEWORKS = {"django", "pydantic", "pydantic_settings", "sqlalchemy", "sqlmodel", "unittest"}
 
 
 def describe(members: Members, kind: str, target: Any) -> dict[str, Any]:
@@ -39,7 +38,8 @@ def describe(members: Members, kind: str, target: Any) -> dict[str, Any]:
         cls = members.classes.find(target)
         if cls is None:
             return {"class": None, "nearby": _nearby(*members.classes.paths)}
-        return {"class": _describe_class(members, cls, _machinery(cls))}
+        own = sorted(habits_of(cls).settable) if isinstance(cls, type) else ()
+        return {"class": _describe_class(members, cls, _machinery(cls), own)}
     instance = members.objects[target]
     if kind == "sut":
         instance = members.system_under_test(instance)

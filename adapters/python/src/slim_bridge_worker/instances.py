@@ -7,7 +7,6 @@ from functools import cache
 from types import CodeType, FunctionType, SimpleNamespace
 
 from .attribute_types import may_be_a_fixtures
-from .descriptions import FRAMEWORKS
 from .namespaces import class_member, namespaces
 from .signatures import innermost
 
@@ -16,6 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+# What a class inherits from these packages is machinery, which would bury its own members.
+FRAMEWORKS = {"django", "pydantic", "pydantic_settings", "sqlalchemy", "sqlmodel", "unittest"}
 _PADDING = ("EXTENDED_ARG", "PUSH_NULL")
 _CHANGES_CONVERTERS = {"add_converter", "remove_converter", "reset_converters"}
 
