@@ -54,6 +54,13 @@ def test_check_not_cannot_pass_by_markup_alone(project, text):
     assert "passes only because FitNesse" in failure["message"]
 
 
+def test_check_not_cannot_pass_against_an_undefined_variable(project):
+    project.pages(OneTest=script("check not|echo|a|${NOPE}"))
+    result = project.test()
+    assert (result.returncode, result.pages["OneTest"]["right"]) == (1, 1)
+    assert "passes only because the variable NOPE is not defined" in result.stdout
+
+
 def test_check_not_passes_against_another_link_or_html_that_was_written(project):
     rows = (
         "|check not|echo|a|McEwan|\n|check not|echo|a|!-<b>a</b>-!|\n|differs from|!-<b>a</b>-!|\n"

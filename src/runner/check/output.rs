@@ -54,8 +54,9 @@ fn with_one_cause(flaws: &[&Flaw]) -> String {
         let brief = Failure::from(&Problem::new(headline, span.clone()));
         text += &drawn(&Failure { callers: callers.clone(), ..brief });
     }
-    // That of a class grows with each table that wants it.
-    if let Some(stub) = flaws.iter().rev().find_map(|flaw| flaw.stub.as_ref()) {
+    // That of a class grows with each table that wants it. A slip in the table needs none.
+    let mut unexplained = flaws.iter().rev().filter(|flaw| flaw.failure.hint.is_none());
+    if let Some(stub) = unexplained.find_map(|flaw| flaw.stub.as_ref()) {
         text += &format!("  To add it, paste:\n\n{}", visible(stub));
     }
     text + "\n"

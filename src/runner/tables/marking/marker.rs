@@ -7,6 +7,7 @@ use super::compare::Comparison;
 use super::hints;
 use super::symbols::Symbols;
 use crate::runner::markup::Table;
+use crate::runner::markup::undefined_variable_in;
 use crate::runner::pages::Problem;
 use crate::runner::tables::cell::plain_text;
 use crate::runner::tables::halt::Halt;
@@ -111,6 +112,10 @@ impl Marker<'_> {
         let table = self.table(place);
         let html = &table.rows[place.row].cells[place.column].html;
         let cell = table.span(place.row, Some(place.column));
+        if let Some(undefined) = undefined_variable_in(html) {
+            let message = format!("`check not` passes only because {undefined}");
+            return self.tally.faults.push(Problem::new(message, cell));
+        }
         // A link to a missing page ends in `[?]`.
         let shown = || plain_text(&html.replace(">[?]</a>", "></a>"));
         if !html.contains('<') || cell.text() != actual && shown() != actual {
