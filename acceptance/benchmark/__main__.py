@@ -2,7 +2,7 @@
 
 By default every server runs each workload untyped, in ASCII. Python, Perl and the peers that did
 not run out of time then run it typed, with text that is not ASCII, and at ten times the size.
---variants, --sizes or --full instead run every combination of what is selected.
+--variants and --sizes choose other such cases, and --full runs each on every server.
 The tables of docs/performance.md come first, and then the details.
 """
 
@@ -89,15 +89,14 @@ def _compare_workloads(options: argparse.Namespace, effort: Effort) -> dict[Case
     servers = _servers(options, OURS + PEERS, FIXTURES)
     # Not timed: fills the caches of files and bytecode.
     Comparison(Case("small").script(), servers, Effort(1, 0, effort.limit))
-    crossed = options.variants or options.sizes
     shapes = [("plain", 1), ("typed", 1), ("unicode", 1), ("plain", 10)]
-    if crossed:
+    if options.variants or options.sizes:
         shapes = list(itertools.product(options.variants or ["plain"], options.sizes or [1]))
     results: dict[Case, Comparison] = {}
     for workload, (variant, size) in itertools.product(options.workloads or WORKLOADS, shapes):
         case = Case(workload, variant, size)
         chosen = [each for each in servers if each.takes(case)]
-        if not crossed and (base := results.get(Case(workload))):
+        if not options.full and (base := results.get(Case(workload))):
             chosen = base.worth_repeating()
         start = time.monotonic()
         results[case] = Comparison(case.script(), chosen, effort)
