@@ -5,7 +5,8 @@ use std::mem::take;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::process::{Child, Command};
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -21,8 +22,8 @@ use crate::relay::Stream;
 use crate::report::{CallEnd, Report};
 use crate::request::{END_OF_REQUEST, Request};
 
-static RUNTIME: LazyLock<String> = LazyLock::new(|| compact(include_str!("runtime.bash")));
-static WATCH: LazyLock<String> = LazyLock::new(|| compact(include_str!("watch.bash")));
+const RUNTIME: &str = include_str!("runtime.bash");
+const WATCH: &str = include_str!("watch.bash");
 const CLEAN_UP: &str = include_str!("clean_up.bash");
 
 /// What bash calls its script, and so the file of the adapter's own functions.
@@ -41,62 +42,49 @@ const INTERRUPT_INTERVAL: Duration = Duration::from_millis(200);
 /// write then fails. In a call that has lasted this long, that is undone as often, and at any output.
 const BLOCKING_INTERVAL: Duration = Duration::from_millis(10);
 
+/// Waking a sleeping process takes much of a short call, so the wait for a report begins awake.
+const MAX_SPIN: Duration = Duration::from_micros(200);
+
+static STARTED: AtomicU64 = AtomicU64::new(0);
+
 pub struct Bash {
     child: Child,
     script: PipeWriter,
     /// Of the next request. Bash counts along, from a start that no other bash has.
     serial: u64,
-    /// `Signals::count` when it was last seen to be alive.
-    alive_at: Option<u64>,
     has_loaded_watch: bool,
     is_watching: bool,
     was_interrupted: bool,
 }
 
 impl Bash {
-    /// Call `load_runtime` next.
+    /// Does not wait for it. The runtime goes in the environment, which bash need not read.
     pub fn start(pipes: &mut Pipes) -> Result<Bash, Fault> {
-        let (their_script, script) = pipe()?;
+        let (their_script, mut script) = pipe()?;
         make_room_above(script.as_raw_fd())?;
         let ((stdout, their_stdout), (stderr, their_stderr)) = (pipe()?, pipe()?);
         let mut descriptors = pipes.descriptors()?;
         descriptors.push(FdMapping { parent_fd: their_script.into(), child_fd: SCRIPT_FD });
+        let serial = STARTED.fetch_add(1, Ordering::Relaxed) << 32;
         let mut command = Command::new("bash");
         command.arg(SCRIPT).stdout(their_stdout).stderr(their_stderr);
+        command.env("_slim_runtime", runtime(pipes, serial));
+        script.write_all(b"builtin eval \"$_slim_runtime\"\n")?;
         command.fd_mappings(descriptors).map_err(io::Error::other)?;
         let child = command.spawn().map_err(cannot_run)?;
         drop(command);
         pipes.output.add(child.id(), Stream::Stdout, stdout);
         pipes.output.add(child.id(), Stream::Stderr, stderr);
 
-        let serial = u64::from(child.id()) << 32;
         let (has_loaded_watch, is_watching, was_interrupted) = Default::default();
-        Ok(Bash {
-            child,
-            script,
-            serial,
-            alive_at: None,
-            has_loaded_watch,
-            is_watching,
-            was_interrupted,
-        })
+        Ok(Bash { child, script, serial, has_loaded_watch, is_watching, was_interrupted })
     }
 
     pub fn pid(&self) -> Pid {
         Pid::from_raw(self.child.id().cast_signed())
     }
 
-    /// Its report lists the functions that bash was born with.
-    pub fn load_runtime(mut self, pipes: &mut Pipes) -> Result<(Bash, Report), Fault> {
-        let mut runtime = format!("exec {SCRIPT_FD}<&-;_slim_serial={}\n", self.serial);
-        for (descriptor, path) in pipes.paths() {
-            let path = path.to_string_lossy().replace('\'', r"'\''");
-            runtime += &format!("_slim_paths[{descriptor}]='{path}'\n");
-        }
-        runtime += &RUNTIME;
-        let code = format!("builtin read -rd '' -u{WORDS_FD};builtin eval \"$REPLY\"");
-        let report =
-            self.exchange(pipes, &Request::default().code(&code).file(runtime.as_bytes()))?;
+    pub fn unless_too_old(self, pipes: &mut Pipes, report: &Report) -> Result<Bash, Fault> {
         if let Some(version) = report.field_of("version").filter(|version| is_too_old(version)) {
             self.kill(pipes);
             let why = "which is too old to report every failure";
@@ -104,7 +92,7 @@ impl Bash {
                 "The bash on PATH is {version}, {why}. {HOW_TO_INSTALL}"
             )));
         }
-        Ok((self, report))
+        Ok(self)
     }
 
     pub fn exchange(&mut self, pipes: &mut Pipes, request: &Request) -> io::Result<Report> {
@@ -126,6 +114,12 @@ impl Bash {
             if started.elapsed() >= BLOCKING_INTERVAL {
                 make_output_blocking(self.child.id());
             }
+            if started.elapsed() < MAX_SPIN {
+                // Bash may have been woken on this very processor.
+                thread::yield_now();
+                pipes.wait(PollTimeout::ZERO)?;
+                continue;
+            }
             pipes.wait(BLOCKING_INTERVAL.try_into().map_err(io::Error::other)?)?;
         }
     }
@@ -134,7 +128,7 @@ impl Bash {
     pub fn exchange_watched(&mut self, pipes: &mut Pipes, call: Request) -> Result<Report, Fault> {
         if !self.has_loaded_watch {
             self.has_loaded_watch = true;
-            let load = Request::default().code("builtin eval").texts([&*WATCH])?;
+            let load = Request::default().code("builtin eval").texts([WATCH])?;
             self.exchange(pipes, &load)?;
         }
         let (notes, their_notes) = named_pipe()?;
@@ -194,13 +188,7 @@ impl Bash {
 
     /// Children may hold the pipes open, so only the status tells of a death.
     fn death(&mut self, pipes: &mut Pipes) -> io::Result<Option<CallEnd>> {
-        if self.alive_at == Some(pipes.signals.count) {
-            return Ok(None);
-        }
-        let Some(status) = self.child.try_wait()? else {
-            self.alive_at = Some(pipes.signals.count);
-            return Ok(None);
-        };
+        let Some(status) = self.child.try_wait()? else { return Ok(None) };
         pipes.wait(PollTimeout::ZERO)?;
         Ok(Some(CallEnd::Died(status)))
     }
@@ -239,10 +227,13 @@ pub fn syntax_error(pipes: &mut Pipes, source: &[u8]) -> Result<Option<String>, 
     Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).trim().into()))
 }
 
-/// Every instance reads the runtime, and comments and indentation are half of it.
-fn compact(code: &str) -> String {
-    let lines = code.lines().map(str::trim).filter(|line| !line.starts_with('#'));
-    lines.collect::<Vec<_>>().join("\n")
+fn runtime(pipes: &Pipes, serial: u64) -> String {
+    let mut code = format!("exec {SCRIPT_FD}<&-;_slim_serial={serial}\n");
+    for (descriptor, path) in pipes.paths() {
+        let path = path.to_string_lossy().replace('\'', r"'\''");
+        code += &format!("_slim_paths[{descriptor}]='{path}'\n");
+    }
+    code + RUNTIME
 }
 
 fn is_too_old(version: &str) -> bool {

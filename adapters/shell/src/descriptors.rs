@@ -1,7 +1,7 @@
 //! The descriptors that each bash is given, and the limit on the worker's own.
 
 use std::io;
-use std::os::fd::RawFd;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
 
 use nix::errno::Errno;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -37,6 +37,14 @@ pub fn make_room_above(highest: RawFd) -> io::Result<()> {
         setrlimit(Resource::RLIMIT_NOFILE, (2 * needed).min(hard), hard)?;
     }
     Ok(())
+}
+
+/// Holds as many descriptors as a bash will take, so that there is sure to be room for it.
+pub fn reserve() -> io::Result<[OwnedFd; 3]> {
+    let one = || io::stderr().as_fd().try_clone_to_owned();
+    let reserved = [one()?, one()?, one()?];
+    make_room_above(reserved[2].as_raw_fd())?;
+    Ok(reserved)
 }
 
 /// What to say of the error, if the limit is its cause.

@@ -14,6 +14,7 @@ mod finished_call;
 mod front_end;
 mod functions;
 mod instance;
+mod launcher;
 mod log;
 mod outline;
 mod output;

@@ -17,7 +17,6 @@ pub struct Request {
     taken: usize,
     /// What follows them in the file of words.
     file: Vec<u8>,
-    is_guarded: bool,
 }
 
 impl Request {
@@ -35,12 +34,7 @@ impl Request {
 
     /// For code that may close or reuse our descriptors. `_slim_list` must follow, to check them.
     pub fn guarded(self) -> Self {
-        Request { is_guarded: true, ..self.after("_slim_guard;") }
-    }
-
-    /// Adds a function's name. A backslash keeps it from being read as a keyword or an alias.
-    pub fn quoted_name(self, name: &str) -> Result<Self, Fault> {
-        if is_safe_bare(name) { Ok(self.code("\\").code(name)) } else { self.texts([name]) }
+        self.after("_slim_guard;")
     }
 
     /// Adds each text as one word of the command.
@@ -50,7 +44,6 @@ impl Request {
     ) -> Result<Self, Fault> {
         for text in texts {
             match str::from_utf8(text.as_ref()) {
-                Ok(text) if is_safe_bare(text) => self.command.extend([" ", text]),
                 Ok(text) if is_safe_in_single_quotes(text) => {
                     self.command.extend([" '", text, "'"]);
                 }
@@ -84,10 +77,9 @@ impl Request {
     }
 
     pub fn lines(&self) -> String {
-        let end = if self.is_guarded { "_slim_end_guarded" } else { END_OF_REQUEST };
         match self.taken {
-            0 => format!("{}\n{end}\n", self.command),
-            count => format!("_slim_take {count};{}\n{end}\n", self.command),
+            0 => format!("{}\n{END_OF_REQUEST}\n", self.command),
+            count => format!("_slim_take {count};{}\n{END_OF_REQUEST}\n", self.command),
         }
     }
 }
@@ -99,11 +91,6 @@ fn push_word(words: &mut Vec<u8>, word: &[u8]) -> Result<(), Fault> {
     words.extend(word);
     words.push(0);
     Ok(())
-}
-
-fn is_safe_bare(text: &str) -> bool {
-    (1..=MAX_QUOTED_BYTES).contains(&text.len())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// Printable ASCII reads the same in every locale, and only a quote can end single quotes.

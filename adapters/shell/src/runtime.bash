@@ -11,12 +11,15 @@
 # ${#BASH_SOURCE[@]} is the depth of the stack: 1 at top level, and 2 in a handler called there.
 
 builtin set +o posix
+builtin unset _slim_runtime
 
 builtin declare -i _slim_serial
 _slim_reports=252
 
-# The functions so far came from the environment.
-{ builtin printf 'v%s\0v%s\0f' "version $_slim_serial 1" "$BASH_VERSION" && builtin declare -F; } >&"$_slim_reports"
+# Reports the functions before any fixture is loaded: ours, and those from the environment.
+_slim_greet() {
+  { builtin printf 'v%s\0v%s\0f' "version $_slim_serial 1" "$BASH_VERSION" && builtin declare -F; } >&"$_slim_reports"
+}
 
 slim_return() {
   builtin printf 'v%s\0' "return $_slim_serial $#" "$@" >&"$_slim_reports"
@@ -29,9 +32,10 @@ slim_row() {
 slim_read_row() {
   builtin local REPLY
   builtin read -r -d '' -u 251 || builtin return 1
-  _slim_take "$REPLY"
+  slim_cells=()
+  # To mapfile, 0 means all.
   # shellcheck disable=SC2034 # Fixtures read it.
-  slim_cells=("${_slim_words[@]:1}")
+  ((REPLY == 0)) || builtin mapfile -d '' -n "$REPLY" -u 251 slim_cells
 }
 
 slim_fail() { _slim_raise fail "$@"; }
@@ -40,26 +44,14 @@ slim_stop_suite() { _slim_raise stop-suite "$@"; }
 slim_ignore_script() { _slim_raise ignore-script "$@"; }
 slim_ignore_all() { _slim_raise ignore-all "$@"; }
 
-# COUNT: reads that many words. The array starts with a blank, so that they count from 1.
+# COUNT: reads that many words, into places that count from 1.
 _slim_take() {
-  builtin local REPLY
-  _slim_words=('')
-  while ((${#_slim_words[@]} <= $1)); do
-    builtin read -r -d '' -u 251
-    _slim_words+=("$REPLY")
-  done
+  builtin mapfile -d '' -n "$1" -O 1 -u 251 _slim_words
 }
 
 # Ends the report, and prepares for the next request while the worker is busy with this one.
 # `set -e` is on so that `set +e` can mean what it always does; the trap returns before it can act.
 @@() {
-  builtin printf '\0d%s\0' "$? $_slim_failed" >&252
-  _slim_serial+=1 _slim_failed='' _slim_left_depth=0
-  builtin set -eE
-}
-
-# The same after `_slim_guard`. Other calls are spared the cost of the variable.
-_slim_end_guarded() {
   builtin printf '\0d%s\0' "$? $_slim_failed" >&"$_slim_reports"
   _slim_serial+=1 _slim_failed='' _slim_left_depth=0
   builtin set -eE
@@ -185,7 +177,7 @@ _slim_on_exit() {
   _slim_report exit "$1"
 }
 
-_slim_failed=''
+_slim_failed='' _slim_left_depth=0
 # Off stderr, so that `set -x` cannot change a result.
 BASH_XTRACEFD=254
 builtin unset REPLY
@@ -193,3 +185,4 @@ builtin shopt -s inherit_errexit 2>/dev/null || ((1))
 builtin trap -- "$_slim_interrupt_trap" USR2
 builtin trap '_slim_on_exit "$BASH_COMMAND"' EXIT
 builtin trap -- "$_slim_error_trap" ERR
+builtin set -eE

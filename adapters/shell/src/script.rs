@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use crate::fault::Fault;
-use crate::source_text::functions;
+use crate::source_text::{functions, only_defines_functions};
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -20,6 +20,7 @@ pub struct Script {
     pub path: PathBuf,
 }
 
+#[derive(PartialEq)]
 pub struct Source {
     /// Without a byte order mark or CRLF line ends, neither of which bash can read.
     pub clean: Vec<u8>,
@@ -69,6 +70,12 @@ impl Script {
 }
 
 impl Source {
+    /// Whether a fixture could not tell if it were loaded later, perhaps from a copy.
+    pub fn can_wait(&self) -> bool {
+        str::from_utf8(&self.clean).is_ok_and(only_defines_functions)
+            && !self.mentions("BASH_SOURCE")
+    }
+
     fn mentions(&self, word: &str) -> bool {
         self.clean.windows(word.len()).any(|window| window == word.as_bytes())
     }

@@ -13,8 +13,6 @@ pub struct Signals {
     pipe: PipeReader,
     interrupted: Arc<AtomicBool>,
     fatal: Arc<AtomicUsize>,
-    /// Grows when signals come. While it stays the same, no child has died.
-    pub count: u64,
 }
 
 impl Signals {
@@ -28,7 +26,7 @@ impl Signals {
         for signal in [SIGUSR2, SIGCHLD, SIGINT, SIGTERM] {
             low_level::pipe::register(signal, on_signal.try_clone()?)?;
         }
-        Ok(Signals { pipe, interrupted, fatal, count: 0 })
+        Ok(Signals { pipe, interrupted, fatal })
     }
 
     pub fn descriptor(&self) -> BorrowedFd<'_> {
@@ -37,8 +35,7 @@ impl Signals {
 
     /// For when `descriptor` is readable.
     pub fn acknowledge(&mut self) -> io::Result<()> {
-        self.count += self.pipe.read(&mut [0; 64])? as u64;
-        Ok(())
+        self.pipe.read(&mut [0; 64]).map(drop)
     }
 
     /// The signal that is to end the worker, if one has come.

@@ -70,6 +70,25 @@ pub fn ends_in_a_test(source: &str) -> bool {
     code.rfind(|line| !line.is_empty()).is_some_and(|last| last.contains("&&"))
 }
 
+/// True only if loading the file can do nothing but define functions. A function in braces must end
+/// at a word that starts with `}`, so it is enough that only another can follow each such word.
+pub fn only_defines_functions(source: &str) -> bool {
+    let is_word = |at: &usize| source[..*at].ends_with(|c| " \t\n;&|()<>".contains(c));
+    let ends = source.match_indices('}').map(|(at, _)| at).filter(is_word).map(|at| at + 1);
+    [0].into_iter().chain(ends).all(|start| {
+        let mut lines = source[start..].split('\n').map(|line| line.trim_matches([' ', '\t']));
+        lines.find(|line| !line.is_empty() && !line.starts_with('#')).is_none_or(opens_a_function)
+    })
+}
+
+fn opens_a_function(line: &str) -> bool {
+    let after_keyword = line.strip_prefix("function ");
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    let rest = after_keyword.unwrap_or(line).trim_start_matches(is_in_name).trim_start_matches(' ');
+    let body = rest.strip_prefix("()").or(after_keyword.and(Some(rest)));
+    body.is_some_and(|body| body.split_whitespace().next() == Some("{"))
+}
+
 fn definition(lines: &[&str], function: &str) -> Option<usize> {
     lines.iter().rposition(|line| defined_on(line) == Some(function))
 }
@@ -115,6 +134,26 @@ function sum {
         assert_eq!(opening_comment(SOURCE), Some("A cart.".into()));
         assert_eq!(comment_above(SOURCE, "add"), Some("Adds.".into()));
         assert_eq!(comment_above(SOURCE, "sum"), None);
+    }
+
+    #[test]
+    fn a_file_that_may_run_anything_is_told_from_mere_definitions() {
+        for source in [SOURCE, "", "# None.\n", "a() { echo ${1}; } # One.\n\nis-b() { (:) }\n"] {
+            assert!(only_defines_functions(source), "{source}");
+        }
+        for source in [
+            "n=0\na() { :; }",
+            "a() { :; }\nrun",
+            "a() { :; }; run; b() { :; }",
+            "a() {\n  :\n  }\n  run\n  {\n  :\n}",
+            "a() { :; } && run",
+            "a() { (:)}\n(run) &",
+            "a() ( : )\nrun\nb() { :; }",
+            "a() { :; } # \\\nrun",
+            "run { :; }",
+        ] {
+            assert!(!only_defines_functions(source), "{source}");
+        }
     }
 
     #[test]

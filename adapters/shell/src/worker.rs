@@ -17,7 +17,7 @@ use crate::description::Helpers;
 use crate::fault::Fault;
 use crate::finished_call::{Answer, not_rows};
 use crate::front_end::FrontEnd;
-use crate::instance::{Input, Instance, Loaded};
+use crate::instance::{Input, Instance, Loader};
 use crate::outline::Outline;
 use crate::pace::Pace;
 use crate::pipes::Pipes;
@@ -30,7 +30,7 @@ pub struct Worker {
     front_end: FrontEnd,
     pipes: Pipes,
     catalog: Catalog,
-    loaded: Loaded,
+    loader: Loader,
     outlines: BTreeMap<PathBuf, Outline>,
     instances: BTreeMap<Handle, Instance>,
     /// Results that a table stored in a symbol.
@@ -52,12 +52,12 @@ impl Worker {
             pid: Some(process::id().cast_signed()),
         };
         front_end.send(&FromWorker::Hello(Box::new(hello)))?;
-        let (catalog, (loaded, instances, results)) = (Catalog(paths), Default::default());
+        let (catalog, (loader, instances, results)) = (Catalog(paths), Default::default());
         Ok(Worker {
             front_end,
             pipes,
             catalog,
-            loaded,
+            loader,
             outlines: BTreeMap::new(),
             instances,
             results,
@@ -72,6 +72,7 @@ impl Worker {
         while let Some((_, newest)) = self.instances.pop_last() {
             newest.release_and_log(&mut self.pipes);
         }
+        self.loader.launcher.dismiss_spare(&mut self.pipes);
         self.pipes.outlive_the_worker()?;
         stray?.map_or(Ok(()), |_| Err(io::Error::other("got an answer to no question")))
     }
@@ -178,7 +179,7 @@ impl Worker {
                     if let Some(function) = instance(&mut self.instances, *handle)?.find(&names) {
                         let input = self.input(function, lookup, &step)?;
                         let instance = instance(&mut self.instances, *handle)?;
-                        instance.announce(&mut self.front_end)?;
+                        instance.wake(&mut self.front_end, &mut self.pipes, &mut self.loader)?;
                         let value =
                             match instance.call(&mut self.pipes, function, &input, purpose)? {
                                 Answer::Value(value) => value,
@@ -242,10 +243,10 @@ impl Worker {
         let Some(script) = self.catalog.find(classes)? else { return Ok(None) };
         let class = script.class.clone();
         let mut instance =
-            Instance::load(&mut self.front_end, &mut self.pipes, &mut self.loaded, script)?;
+            Instance::load(&mut self.front_end, &mut self.pipes, &mut self.loader, script)?;
         let made = match instance.has_constructor() {
             true => self.input(CONSTRUCTOR, lookup, step).and_then(|input| {
-                instance.announce(&mut self.front_end)?;
+                instance.wake(&mut self.front_end, &mut self.pipes, &mut self.loader)?;
                 instance.call(&mut self.pipes, CONSTRUCTOR, &input, Purpose::Make).map(|_| true)
             }),
             false => Ok(step.arguments.is_empty()),
@@ -324,6 +325,7 @@ impl Worker {
         match place {
             Place::Object(handle) => {
                 let instance = instance(&mut self.instances, *handle)?;
+                instance.wake(&mut self.front_end, &mut self.pipes, &mut self.loader)?;
                 described.class = Some(instance.describe(&mut self.pipes, Helpers::Listed)?);
             }
             Place::New(classes) => match self.catalog.find(classes)? {
@@ -340,7 +342,8 @@ impl Worker {
 
     fn describe_script(&mut self, script: Script) -> Result<Class, Fault> {
         let mut instance =
-            Instance::load(&mut self.front_end, &mut self.pipes, &mut self.loaded, script)?;
+            Instance::load(&mut self.front_end, &mut self.pipes, &mut self.loader, script)?;
+        instance.wake(&mut self.front_end, &mut self.pipes, &mut self.loader)?;
         let class = instance.describe(&mut self.pipes, Helpers::Omitted);
         instance.release_and_log(&mut self.pipes);
         class
@@ -351,8 +354,9 @@ impl Worker {
         if let Some(script) = self.catalog.find(&method.classes)? {
             let path = script.path.clone();
             if !self.outlines.contains_key(&path) {
-                let Worker { front_end, pipes, loaded, .. } = self;
-                let mut instance = Instance::load(front_end, pipes, loaded, script.clone())?;
+                let Worker { front_end, pipes, loader, .. } = self;
+                let mut instance = Instance::load(front_end, pipes, loader, script.clone())?;
+                instance.wake(front_end, pipes, loader)?;
                 let outline = instance.outline(pipes);
                 instance.release_and_log(pipes);
                 self.outlines.insert(path.clone(), outline?);
