@@ -2,7 +2,7 @@
 
 use std::env;
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader};
 use std::os::fd::{AsFd, BorrowedFd, FromRawFd, RawFd};
 
 use bridge_protocol::{
@@ -12,9 +12,11 @@ use bridge_protocol::{
 use nix::libc::{F_SETFD, FD_CLOEXEC, fcntl};
 use nix::unistd::Pid;
 
+use crate::replies::Replies;
+
 pub struct FrontEnd {
     requests: BufReader<File>,
-    replies: File,
+    replies: Replies,
     /// Whether runs are under a time limit.
     pub is_timed: bool,
     /// The process last given to `work_in`.
@@ -29,10 +31,9 @@ impl FrontEnd {
             .ok()
             .and_then(|limit| limit.parse().ok())
             .ok_or_else(|| io::Error::other("this is for slim-bridge to start; use --shell"))?;
-        drop(take_descriptor(HELD_FD)?);
         Ok(FrontEnd {
             requests: BufReader::new(take_descriptor(REQUEST_FD)?),
-            replies: take_descriptor(REPLY_FD)?,
+            replies: Replies::new(take_descriptor(REPLY_FD)?, &take_descriptor(HELD_FD)?)?,
             is_timed: false,
             working_in: None,
             frame: Vec::new(),
@@ -62,15 +63,24 @@ impl FrontEnd {
     }
 
     pub fn send(&mut self, message: &FromWorker) -> io::Result<()> {
+        self.encode(message)?;
+        self.replies.send(&self.frame)
+    }
+
+    /// For a reply that does not end its run.
+    pub fn hold(&mut self, reply: &FromWorker) -> io::Result<()> {
+        self.encode(reply)?;
+        self.replies.hold(&self.frame)
+    }
+
+    fn encode(&mut self, message: &FromWorker) -> io::Result<()> {
         self.frame.clear();
-        encode(message, &mut self.frame).map_err(io::Error::other)?;
-        self.replies.write_all(&self.frame)
+        encode(message, &mut self.frame).map_err(io::Error::other)
     }
 
     /// The message, or an exception in its place if it is too long to send.
     pub fn within_limit(&mut self, message: FromWorker) -> FromWorker {
-        self.frame.clear();
-        let fits = encode(&message, &mut self.frame).is_ok()
+        let fits = self.encode(&message).is_ok()
             && self.frame.len() - HEADER_BYTES <= self.max_message_bytes;
         if fits {
             return message;

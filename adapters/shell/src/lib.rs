@@ -22,6 +22,7 @@ mod pace;
 mod pipes;
 mod platform;
 mod relay;
+mod replies;
 mod report;
 mod request;
 mod rows;

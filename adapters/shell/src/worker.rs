@@ -156,10 +156,10 @@ impl Worker {
                     FromWorker::Raised(raised) => raised.stop.is_some() || keeps,
                     _ => false,
                 };
-            self.front_end.send(&reply)?;
-            if ends_run {
-                break;
+            if ends_run || steps.peek().is_none() {
+                return self.front_end.send(&reply);
             }
+            self.front_end.hold(&reply)?;
             self.pipes.signals.forget_interrupt();
         }
         Ok(())
