@@ -58,13 +58,13 @@ def test_replies_of_any_size_outlast_naps_forks_and_a_crash(start, seed):
     server = start()
     for ending in ([], [], [CRASH]):
         actions = dice.choices(["echo", "nap", "fork"], [60, 1, 1], k=100)
-        sizes = dice.choices([0, 100, 2000, 4060, 70_000], [40, 20, 3, 1, 1], k=100)
+        sizes = dice.choices([0, 100, 500, 980, 70_000], [40, 20, 3, 1, 1], k=100)
         texts = [f"é{number}" + "x" * size for number, size in enumerate(sizes)]
         assert server.batch(*calls(actions, texts), *ending) == texts + [KILLED] * len(ending)
 
 
 def test_a_worker_with_no_room_to_hold_replies_loses_none(start):
     start().bye()  # The adapter is unpacked while files may still be written.
-    server = start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024)))
+    server = start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512)))
     actions = ["echo", "echo", "fork", "echo"]
     assert server.batch(*calls(actions, "abcd"), CRASH) == [*"abcd", KILLED]
