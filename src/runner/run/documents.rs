@@ -1,6 +1,6 @@
 //! Prepares pages while the server is busy with earlier ones.
 
-use std::sync::mpsc::{Receiver, sync_channel};
+use crossbeam_channel::{Receiver, bounded};
 
 use super::plan::Plan;
 use crate::runner::markup::Document;
@@ -23,7 +23,7 @@ impl<'r> Documents<'r> {
 
     /// For a job that takes the steps in order. Gives the work for another thread.
     pub fn look_ahead(&mut self) -> impl FnOnce() + Send + use<'r> {
-        let (sender, receiver) = sync_channel(LOOK_AHEAD);
+        let (sender, receiver) = bounded(LOOK_AHEAD);
         self.ahead = Some(receiver);
         let Documents { suite, plan, .. } = *self;
         move || {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 use std::{io, panic, thread};
+
+use crossbeam_channel::{Sender, bounded};
 
 use super::client::{Client, Start};
 use super::documents::Documents;
@@ -56,7 +57,7 @@ pub fn execute(
     let run = &Run { suite, plan, settings, termination, queue, is_stopped: false.into() };
     let named = |name: &str| thread::Builder::new().name(name.into()).stack_size(STACK_BYTES);
     thread::scope(|scope| {
-        let (sender, events) = sync_channel(EVENT_BACKLOG);
+        let (sender, events) = bounded(EVENT_BACKLOG);
         let mut jobs = Vec::new();
         for number in 0..settings.jobs {
             let mut documents = Documents::on_demand(suite, plan);
@@ -92,7 +93,7 @@ impl Run<'_> {
 struct Job<'r> {
     run: &'r Run<'r>,
     number: usize,
-    events: SyncSender<Event>,
+    events: Sender<Event>,
     documents: Documents<'r>,
     port_offset: usize,
 }
