@@ -9,6 +9,9 @@ from acceptance import upstream
 from acceptance.example import EXAMPLES, SUITE
 from acceptance.fitnesse import BINARY, Counts, Wiki, server_environment
 
+# Its import hides a class from whichever pages the same server runs later.
+LEAVES_AN_IMPORT = "TableTableSuite.SymbolsInTableTableManagedByTheFixture"
+
 
 def counts(folder, *words):
     command = [BINARY, "test", "--without-plugins", "--json", "report.json", *words]
@@ -24,11 +27,13 @@ def test_the_examples(tmp_path):
     assert counts(tmp_path, SUITE, "-j", "4") == alone
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(300)
 def test_the_direct_pages_of_the_slim_suite(tmp_path):
     names = [page.name for page in upstream.TARGET_PAGES if not page.nested]
+    names.remove(LEAVES_AN_IMPORT)
     upstream.write_suite(upstream.unpack(tmp_path), "DirectSuite", names)
     words = ["DirectSuite", "-D", f"COMMAND_PATTERN={upstream.pattern('python')}"]
     alone = counts(tmp_path, *words)
-    assert len(alone) >= len(names) == 60
+    assert len(alone) >= len(names) == 59
     assert counts(tmp_path, *words, "-j", "4") == alone
