@@ -41,7 +41,9 @@ def test_the_direct_pages_of_the_slim_suite_with_a_real_server(case, server):
     )
     (case.wiki.folder / "plugins.properties").unlink()
     variables = {**PIPES, "COMMAND_PATTERN": f"{SERVER} --relay {upstream.pattern(server)}"}
-    comparison = agreement(case, ["DirectSuite"], variables, learn=False)
+    # Java's SetUp fixture starts an inner FitNesse.
+    with upstream.inner_port_lock():
+        comparison = agreement(case, ["DirectSuite"], variables, learn=False)
     assert comparison.refused == {}
     pages = read_log(case.fitnesse_log("DirectSuite")).pages
     results = {page.name.removeprefix(f"{upstream.SUITE}."): page for page in pages}

@@ -80,7 +80,7 @@ def run(pages: Sequence[UpstreamPage], server: str, transport: str) -> dict[str,
     nested = [page.name for page in pages if page.nested]
     # An inner FitNesse inherits the environment; the URL reaches only the outer one.
     environment = {"COMMAND_PATTERN": pattern(server), **port_variables(transport)}
-    with tempfile.TemporaryDirectory() as folder, _inner_port_lock():
+    with tempfile.TemporaryDirectory() as folder, inner_port_lock():
         wiki = unpack(Path(folder))
         write_suite(wiki, "DirectSuite", direct)
         write_suite(wiki, "NestedSuite", nested)
@@ -117,7 +117,7 @@ def write_suite(wiki: Wiki, suite: str, names: Sequence[str]) -> None:
 
 
 @contextmanager
-def _inner_port_lock() -> Iterator[None]:
+def inner_port_lock() -> Iterator[None]:
     """The inner FitNesse always binds one port, so runs on one machine take turns."""
     # Not in TMPDIR, which runs may not share, and read-only, so that any user can open it.
     with open(os.open("/tmp/slim-bridge-upstream.lock", os.O_CREAT | os.O_NOFOLLOW, 0o444)) as lock:

@@ -11,7 +11,8 @@ CTRL_C = "\x03"
 @pytest.fixture
 def at_desk(project):
     root = project.folder / "FitNesseRoot"
-    return lambda *words: Terminal("test", "--root", root, *words, environment=project.environment)
+    environment = {**project.environment, "NO_COLOR": "1"}
+    return lambda *words: Terminal("test", "--root", root, *words, environment=environment)
 
 
 def next_run(terminal):
