@@ -1,10 +1,14 @@
 use std::io::{self, Read};
 
+use rmp::Marker;
+use rmp::decode::{read_array_len, read_bin_len, read_str_len};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::from_worker::{FromWorker, Returned};
+use crate::ids::RequestId;
 use crate::packed::{Packed, Parts};
+use crate::text::Text;
 use crate::value::{MAX_DEPTH, Value};
 
 pub const HEADER_BYTES: usize = 4;
@@ -62,8 +66,12 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, FrameError> {
     }
 }
 
-/// As `decode`, but a large array that is a whole result becomes a `Value::Packed`.
-pub fn decode_packing(body: &[u8]) -> Result<FromWorker, FrameError> {
+/// As `decode`, but bare text or nil is the result of the step `awaited`, and a large array that is a whole
+/// result becomes a `Value::Packed`.
+pub fn decode_from_worker(body: &[u8], awaited: RequestId) -> Result<FromWorker, FrameError> {
+    if let Some(value) = bare_value(body) {
+        return Ok(FromWorker::Returned(Returned { id: awaited, value, class: None }));
+    }
     if body.len() >= MIN_PACKED_BYTES
         && let Some(returned) = packed_result(Parts(body))
     {
@@ -72,10 +80,21 @@ pub fn decode_packing(body: &[u8]) -> Result<FromWorker, FrameError> {
     decode(body)
 }
 
+fn bare_value(body: &[u8]) -> Option<Value> {
+    if body == [Marker::Null.to_u8()] {
+        return Some(Value::Null);
+    }
+    let (mut text, mut bytes) = (body, body);
+    let (length, rest) = match read_str_len(&mut text) {
+        Ok(length) => (length, text),
+        Err(_) => (read_bin_len(&mut bytes).ok()?, bytes),
+    };
+    (rest.len() == length as usize).then(|| Value::Text(Text::from_bytes(rest.to_vec()).0))
+}
+
 /// None for any other message, and for a faulty one.
 fn packed_result(mut rest: Parts) -> Option<Returned> {
-    (rest.open_tag("returned") && rmp::decode::read_array_len(&mut rest.0).ok()? == 3)
-        .then_some(())?;
+    (rest.open_tag("returned") && read_array_len(&mut rest.0).ok()? == 3).then_some(())?;
     let id = rest.try_take(1)?;
     let start = rest.0;
     (0..rest.open_array()?).try_for_each(|_| check_value(&mut rest, MAX_DEPTH))?;

@@ -15,7 +15,7 @@ mod value;
 
 pub use description::{Class, LoadError, Method};
 pub use framing::{
-    FrameError, HEADER_BYTES, decode, decode_packing, encode, frame_length, read_message,
+    FrameError, HEADER_BYTES, decode, decode_from_worker, encode, frame_length, read_message,
 };
 pub use from_worker::{
     ArgumentsWanted, Described, Found, FromWorker, Hello, Question, Raised, Returned, SetSymbol,

@@ -41,6 +41,9 @@ pub struct Run<A = Value> {
     pub steps: Vec<Step<A>>,
     /// Always false. Workers that offer the feature `bell`, which is no longer used, read it.
     pub ring: bool,
+    /// Whether the next message is likely to come so soon that the worker should poll for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub linger: bool,
     /// Under a time limit: the seconds that a step may take without ending the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub quick: Option<f64>,

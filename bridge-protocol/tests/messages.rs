@@ -1,7 +1,8 @@
 //! The vectors' bytes come from another MessagePack library, Python's.
 
 use bridge_protocol::{
-    FrameError, FromWorker, MAX_DEPTH, Returned, ToWorker, Value, decode, encode, read_message,
+    FrameError, FromWorker, MAX_DEPTH, Returned, ToWorker, Value, decode, decode_from_worker,
+    encode, read_message,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -83,6 +84,17 @@ fn text_may_be_utf8_or_latin1_in_a_string_or_in_bytes() {
     for text in [&b"\xa2\xc3\xa6"[..], b"\xa1\xe6", b"\xc4\x02\xc3\xa6", b"\xc4\x01\xe6"] {
         let body = [b"\x81\xa8returned\x93\x01", text, b"\xc0"].concat();
         assert_eq!(decode::<FromWorker>(&body).unwrap(), returned("æ".into()));
+    }
+}
+
+#[test]
+fn bare_text_or_nil_is_the_result_of_the_awaited_step() {
+    for text in [&b"\xa2\xc3\xa6"[..], b"\xd9\x01\xe6", b"\xdb\0\0\0\x01\xe6", b"\xc4\x01\xe6"] {
+        assert_eq!(decode_from_worker(text, 1).unwrap(), returned("æ".into()));
+    }
+    assert_eq!(decode_from_worker(b"\xc0", 1).unwrap(), returned(Value::Null));
+    for other in [&b""[..], b"\xa2a", b"\xa1ab", b"\xc0\xc0", b"\x07", b"\x90"] {
+        assert!(decode_from_worker(other, 1).is_err(), "{other:?}");
     }
 }
 

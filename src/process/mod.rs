@@ -19,6 +19,6 @@ pub use blocking::Blocking;
 pub use command_line::CommandLine;
 pub use group::pipe;
 pub use log::{Log, PlainOutput, Stream};
-pub use spin::Spinner;
+pub use spin::{MAX_SPIN, Spinner};
 pub use supervised::{Process, Streams, describe_exit};
 pub use tree::Before;

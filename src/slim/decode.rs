@@ -122,6 +122,13 @@ impl<'f> Cursor<'f> {
 
     fn length(&mut self) -> Result<usize, DecodeError> {
         let rest = &self.text.as_bytes()[self.offset..];
+        // Nearly every length has six digits, and a loop of a known count is several times as quick.
+        if let Some([digits @ .., b':']) = rest.first_chunk::<{ MIN_LENGTH_DIGITS + 1 }>()
+            && digits.iter().all(u8::is_ascii_digit)
+        {
+            self.offset += digits.len() + 1;
+            return Ok(parse_length(digits));
+        }
         let digits = rest.iter().take(MAX_LENGTH_DIGITS).take_while(|b| b.is_ascii_digit()).count();
         if digits < MIN_LENGTH_DIGITS {
             return Err(self.corrupt("a length of six or more digits"));

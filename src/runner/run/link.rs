@@ -12,7 +12,7 @@ use nix::poll::{PollFd, PollFlags};
 
 use crate::process::poll::{readable, set_nonblocking, shows, wait_for};
 use crate::process::signals::Termination;
-use crate::process::{Process, Spinner, describe_exit, pipe};
+use crate::process::{MAX_SPIN, Process, Spinner, describe_exit, pipe};
 
 /// How often to look for a death that the server's children hide, by holding its pipes open.
 const DEATH_CHECK_INTERVAL: Duration = Duration::from_millis(100);
@@ -144,7 +144,7 @@ impl<'t> Link<'t> {
 impl Read for Link<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let input = &self.ends.input;
-        self.spinner.spin(|| shows(input, PollFlags::POLLIN));
+        self.spinner.spin(MAX_SPIN, || shows(input, PollFlags::POLLIN));
         let count =
             self.vigil.retry(input, PollFlags::POLLIN, || nix::unistd::read(input, buffer))?;
         // A server may send the first digits of a length early, to see whether we are still there.

@@ -9,7 +9,7 @@ use nix::poll::PollFlags;
 use super::error::Error;
 use super::recording::{Recorder, SessionRecorder};
 use crate::process::poll::shows;
-use crate::process::{Log, Spinner, Stream};
+use crate::process::{Log, MAX_SPIN, Spinner, Stream};
 use crate::server::session::{Session, Settings, refusal};
 use crate::server::worker::{EndReason, Host};
 use crate::slim::{GREETING, decode, read_frame, write_frame};
@@ -84,7 +84,7 @@ pub fn converse(
 /// A read timeout applies only inside a frame: between frames a client may take any time.
 fn await_frame(input: &mut BufReader<impl Read + AsFd>, spinner: &mut Spinner) {
     if input.buffer().is_empty() {
-        spinner.spin(|| shows(input.get_ref(), PollFlags::POLLIN));
+        spinner.spin(MAX_SPIN, || shows(input.get_ref(), PollFlags::POLLIN));
     }
     let temporary = [ErrorKind::WouldBlock, ErrorKind::Interrupted];
     while input.fill_buf().is_err_and(|error| temporary.contains(&error.kind())) {}

@@ -4,8 +4,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use bridge_protocol::{
-    FromWorker, HEADER_BYTES, HELD_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, ToWorker,
-    decode_packing, encode, frame_length,
+    FromWorker, HEADER_BYTES, HELD_FD, MAX_MESSAGE_VARIABLE, REPLY_FD, REQUEST_FD, RequestId,
+    ToWorker, decode_from_worker, encode, frame_length,
 };
 use command_fds::{CommandFdExt, FdMapping};
 use nix::poll::{PollFd, PollFlags};
@@ -13,14 +13,17 @@ use serde::Serialize;
 
 use super::failure::Failure;
 use super::held::HeldReplies;
-use crate::process::poll::{readable, set_nonblocking, shows, wait_for};
-use crate::process::{Spinner, pipe};
+use crate::process::poll::{readable, set_nonblocking, wait_for};
+use crate::process::{MAX_SPIN, Spinner, pipe};
 
 /// Buffers larger than this are given back after use.
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// A worker writes a message in one go, so one that stops half way will never be whole.
 const STALL_LIMIT: Duration = Duration::from_secs(3);
+
+/// Slower steps gain nothing from our keeping pace, and may need the processor for their children.
+const MID_RUN_SPIN: Duration = Duration::from_micros(20);
 
 /// The pipes of the worker protocol. Nothing here blocks but `wait`, and that briefly.
 pub struct Channel {
@@ -41,6 +44,7 @@ pub struct Channel {
     last_arrival: Instant,
     closed: bool,
     spinner: Spinner,
+    workers_spinner: Spinner,
 }
 
 impl Channel {
@@ -77,7 +81,13 @@ impl Channel {
             last_arrival: Instant::now(),
             closed: false,
             spinner: Spinner::default(),
+            workers_spinner: Spinner::default(),
         })
+    }
+
+    /// Whether the worker should stay awake after the run that is about to be sent.
+    pub fn should_linger(&mut self) -> bool {
+        self.workers_spinner.advise(self.last_arrival.elapsed())
     }
 
     pub fn queue(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
@@ -121,13 +131,14 @@ impl Channel {
         matches!(self.next_message_bytes(), Ok(Some(bytes)) if self.taken + bytes <= self.filled)
     }
 
-    pub fn take_message(&mut self) -> Result<Option<FromWorker>, Failure> {
+    pub fn take_message(&mut self, awaited: RequestId) -> Result<Option<FromWorker>, Failure> {
         let Some(bytes) =
             self.next_message_bytes()?.filter(|bytes| self.taken + bytes <= self.filled)
         else {
             return Ok(None);
         };
-        let message = decode_packing(&self.inbox[self.taken + HEADER_BYTES..self.taken + bytes])?;
+        let body = &self.inbox[self.taken + HEADER_BYTES..self.taken + bytes];
+        let message = decode_from_worker(body, awaited)?;
         self.taken += bytes;
         if self.taken == self.filled {
             (self.taken, self.filled) = (0, 0);
@@ -140,10 +151,13 @@ impl Channel {
 
     /// Waits at most `timeout` for room to write or bytes to read, and tells whether bytes came.
     pub fn wait(&mut self, timeout: Duration) -> Result<bool, Failure> {
+        if self.outbox.is_empty() && self.spin()? {
+            return Ok(true);
+        }
         if let Some(requests) = self.requests.as_ref().filter(|_| !self.outbox.is_empty()) {
             let writable = PollFd::new(requests.as_fd(), PollFlags::POLLOUT);
             wait_for(&mut [writable, readable(self.replies.as_fd())], Some(timeout))?;
-        } else if !self.spinner.spin(|| shows(&self.replies, PollFlags::POLLIN)) {
+        } else {
             wait_for(&mut [readable(self.replies.as_fd())], Some(timeout))?;
         }
         let progressed = self.read_available()?;
@@ -151,6 +165,18 @@ impl Channel {
             return Err(Failure::Protocol("a truncated message".into()));
         }
         Ok(progressed)
+    }
+
+    /// Taking held replies as they come leaves little to do once the run has ended.
+    fn spin(&mut self) -> Result<bool, Failure> {
+        let (mut spinner, mut progressed) = (self.spinner, Ok(false));
+        let limit = if self.ahead > 0 { MID_RUN_SPIN } else { MAX_SPIN };
+        spinner.spin(limit, || {
+            progressed = self.read_available();
+            !matches!(progressed, Ok(false))
+        });
+        self.spinner = spinner;
+        progressed
     }
 
     /// Reads what has arrived or, failing that, what the worker holds. Tells whether there was any.

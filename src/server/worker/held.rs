@@ -8,8 +8,8 @@ use std::os::unix::fs::FileExt;
 
 use crate::process::platform::memory_file;
 
-/// So little that in a long run we work on some replies while the worker makes the next.
-const FILE_BYTES: u64 = 1024;
+/// So little that a long run wakes us, to work on some replies while the worker makes the next.
+const FILE_BYTES: u64 = 4096;
 
 /// The file begins with where the held bytes start and end, among all that the worker sends.
 const HEADER_BYTES: u64 = 16;

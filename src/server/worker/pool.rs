@@ -122,7 +122,7 @@ impl Pool {
     ) -> Result<(), Exception> {
         run.quick = self.options.time_limit.map(|_| QUICK_STEP_SECONDS);
         run.release = mem::take(&mut self.slots[to.position].to_release);
-        self.worker(to)?.send(&ToWorker::Run(run)).map_err(|failure| self.lose(to, failure))
+        self.worker(to)?.send_run(run).map_err(|failure| self.lose(to, failure))
     }
 
     pub fn send(&mut self, to: &Rc<Generation>, message: &ToWorker) -> Result<(), Exception> {
@@ -135,7 +135,7 @@ impl Pool {
         from: &Rc<Generation>,
         id: RequestId,
     ) -> Result<FromWorker, Exception> {
-        match self.worker(from)?.receive() {
+        match self.worker(from)?.receive(id) {
             Ok(message)
                 if message.id() == Some(id)
                     || matches!(

@@ -5,7 +5,9 @@ use std::process::{Command, ExitStatus};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{FromWorker, Hello, TERMINAL_VARIABLE, ToWorker, VERSION, Value};
+use bridge_protocol::{
+    FromWorker, Hello, RequestId, Run, TERMINAL_VARIABLE, ToWorker, VERSION, Value,
+};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde::Serialize;
@@ -61,7 +63,7 @@ impl Worker {
 
     /// Waits for the worker's greeting, and checks its version.
     pub fn greet(&mut self) -> Result<(), Failure> {
-        let FromWorker::Hello(mut hello) = self.next_message()? else {
+        let FromWorker::Hello(mut hello) = self.next_message(0)? else {
             return Err(Failure::Protocol("another message before its greeting".into()));
         };
         if hello.protocol != VERSION {
@@ -82,6 +84,11 @@ impl Worker {
 
     pub fn hello(&self) -> &Hello {
         &self.hello
+    }
+
+    pub fn send_run(&mut self, mut run: Run<impl Serialize>) -> Result<(), Failure> {
+        run.linger = self.channel.should_linger();
+        self.send(&ToWorker::Run(run))
     }
 
     pub fn send(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
@@ -105,9 +112,10 @@ impl Worker {
         Ok(())
     }
 
-    pub fn receive(&mut self) -> Result<FromWorker, Failure> {
+    /// A reply that has no id is taken for that to `awaited`.
+    pub fn receive(&mut self, awaited: RequestId) -> Result<FromWorker, Failure> {
         loop {
-            let message = self.next_message()?;
+            let message = self.next_message(awaited)?;
             match (&message, &mut self.time_limit) {
                 (FromWorker::WorkingIn(pid), _) => {
                     self.note_step_process(*pid)?;
@@ -148,9 +156,9 @@ impl Worker {
         self.channel.close_requests();
     }
 
-    fn next_message(&mut self) -> Result<FromWorker, Failure> {
+    fn next_message(&mut self, awaited: RequestId) -> Result<FromWorker, Failure> {
         loop {
-            if let Some(message) = self.channel.take_message()? {
+            if let Some(message) = self.channel.take_message(awaited)? {
                 return Ok(message);
             }
             self.wait()?;

@@ -305,7 +305,7 @@ fn slow_step_ends(trial: &mut Trial) -> Checked {
     trial.worker.limit_time(PATIENCE / 20);
     let timed = Run { quick: Some(0.001), ..Run::default() };
     let [napping, next] = trial.run_as(timed, [call("nap", &[]), count()])?;
-    match trial.worker.receive()? {
+    match trial.next_message()? {
         FromWorker::Slow(()) => trial.raised(napping).and_then(|_| trial.has_dropped(next)),
         other => unexpected("`slow`", &other),
     }

@@ -186,7 +186,7 @@ impl Trial {
         let absent = NotPassed::NotOffered(format!("Probe has no `{}`", call.lookup.names[0]));
         self.make_probe()?;
         let [id] = self.run([call])?;
-        match self.worker.receive()? {
+        match self.next_message()? {
             FromWorker::Missing(_) => Err(absent),
             message => Ok((id, message)),
         }
@@ -237,15 +237,20 @@ impl Trial {
         Ok(ids)
     }
 
+    /// For where no reply may be bare text.
+    pub fn next_message(&mut self) -> Checked<FromWorker> {
+        Ok(self.worker.receive(0)?)
+    }
+
     pub fn reply(&mut self, id: RequestId) -> Checked<FromWorker> {
-        match self.worker.receive()? {
+        match self.worker.receive(id)? {
             reply if reply.id() == Some(id) => Ok(reply),
             other => unexpected(&format!("a reply with the id {id}"), &other),
         }
     }
 
     pub fn question(&mut self) -> Checked<Question> {
-        match self.worker.receive()? {
+        match self.next_message()? {
             FromWorker::Ask(question) => Ok(*question),
             other => unexpected("`ask`", &other),
         }
@@ -281,7 +286,7 @@ impl Trial {
     /// The step `dropped`, the probe's first `count`, has neither run nor been replied to.
     pub fn has_dropped(&mut self, dropped: RequestId) -> Checked {
         let [id] = self.run([count()])?;
-        match self.worker.receive()? {
+        match self.next_message()? {
             FromWorker::Returned(next) if next.id == id => {
                 require(value::text(&next.value) == "1", "the step after it ran, with no reply")
             }
