@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import struct
+from io import BufferedReader, FileIO
 from mmap import mmap
+from os import set_blocking, write  # Bound now, as a fixture may mock them.
 
 import msgpack
 
@@ -17,8 +19,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 _HEADER_BYTES = 16
+_POLLS = 100
 
 pack_length = struct.Struct(">I").pack
+# Packed ahead of time. A longer reply is not worth holding.
+LENGTHS = list(map(pack_length, range(1024)))
 # For results, which must arrive exactly or not at all. OverflowError if an integer is big.
 pack_quickly = msgpack.Packer().pack
 # For errors and descriptions, which must arrive whatever their text holds.
@@ -49,9 +54,11 @@ class Channel:
         requests, self._replies = range(end - 2, end)
         for given, ours in enumerate((requests, self._replies), 3):
             os.set_inheritable(given, False)
-            os.set_blocking(given, True)
+            set_blocking(given, True)
             os.dup2(given, ours, inheritable=False)
-        self._read = open(requests, "rb", buffering=1 << 16, closefd=False).read
+        self._requests = BufferedReader(FileIO(requests, closefd=False), 1 << 16)
+        # Whether the next message is due so soon that we poll for it before we sleep.
+        self.lingers = False
         self._unpack = unpack
         os.set_inheritable(5, False)
         self._held = mmap(5, 0) if os.fstat(5).st_size else mmap(-1, _HEADER_BYTES)
@@ -63,8 +70,17 @@ class Channel:
 
     def receive(self) -> tuple[str, Any]:
         """The next message's name and content. EOFError once the front end has no more."""
-        length = int.from_bytes(self._read(4), "big")
-        body = self._read(length)
+        requests = self._requests
+        if self.lingers:
+            set_blocking(descriptor := requests.fileno(), False)
+            try:
+                for _ in range(_POLLS):
+                    if requests.peek():
+                        break
+            finally:
+                set_blocking(descriptor, True)
+        length = int.from_bytes(requests.read(4), "big")
+        body = requests.read(length)
         if not body or len(body) < length:
             raise EOFError("slim-bridge has closed the channel")
         return self._unpack(body).popitem()
@@ -72,6 +88,8 @@ class Channel:
     def send(self, body: bytes) -> None:
         """Writes the replies that are held, and then this message."""
         held, span, size = self._held, self.span, len(body)
-        write_all(self._replies, held[_HEADER_BYTES : held.tell()] + pack_length(size) + body)
+        frames = held[_HEADER_BYTES : held.tell()] + pack_length(size) + body
+        if (written := write(self._replies, frames)) < len(frames):
+            write_all(self._replies, frames, written)
         span[0] = span[1] = span[1] + 4 + size
         held.seek(_HEADER_BYTES)

@@ -13,10 +13,11 @@ from slim_bridge import _state
 from . import arguments as decoding
 from . import background, handlers, output
 from .awaiting import PENDING, awaited
-from .channel import Channel, pack, pack_length, pack_leniently, pack_quickly
+from .channel import LENGTHS, Channel, pack, pack_leniently, pack_quickly
 from .failures import OPENS_POST_MORTEM, Interrupted, Refusal, post_mortem
 from .lifetimes import needs_entering
 from .limits import MAX_MESSAGE_BYTES, remember, too_large
+from .shortcuts import LEAST_STEPS, shortcut_to, shortcuts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,11 @@ else:
 PROTOCOL = 1
 FEATURES = ["interrupt", "quick", "seek", "survey"]
 _NEVER_PENDING = {type(None), list, dict, tuple}
+_MISSING = object()
+_BARE_NIL = pack(None)
 _SLOW = pack({"slow": None})
+# The reply's start. Packing a map would cost as much as all the rest.
+_RETURNED = pack({"returned": None})[:-1]
 
 
 def serve(rules: Rules) -> None:
@@ -77,8 +82,8 @@ class Server:
         self._working = False
         self._cleaning_up = False
         self._watches_children = False
-        # Set by a question or a fork, so that an ordinary step has only one flag to test.
-        self._asked_or_forked = False
+        # Set by a question, a fork or a first call, so that a step has only one flag to test.
+        self._must_write = False
         self._asked = False
         self._asking_thread: int | None = None
         # What a signal handler raised while its thread waited for an answer.
@@ -120,78 +125,85 @@ class Server:
         return _within_limit(pack_leniently({reply: {"id": request["id"], **content}}))
 
     def _run(self, run: Any) -> None:
-        """One function, as each further Python call would add a tenth to a step's cost."""
-        objects, find, results = self._objects, self._rules.members.find, self._rules.results
-        plain, lookups, steps = results.plain, run["lookups"], run["steps"]
-        lifetimes, background_errors = self._rules.lifetimes, background.errors
+        """Each further Python call would add a tenth to a step's cost, so few are made."""
+        objects, find, plain = self._objects, self._rules.members.find, self._rules.results.plain
+        lookups, steps, quick = run["lookups"], run["steps"], run.get("quick")
         channel, (stdout, stderr) = self.channel, self._unbuffered
-        hold, held_span = channel.hold, channel.span
-        if quick := run.get("quick"):
-            if "subprocess" in sys.modules and not self._watches_children:
-                from .children import keep_apart
-
-                self._watches_children = keep_apart()
+        hold, held_span, background_errors = channel.hold, channel.span, background.errors
+        channel.lingers = "linger" in run
+        shortcuts.clear()
+        if quick:
+            self._watch_children()
             step_began = perf_counter()
         if released := run["release"]:
-            if results.declared_types:
-                for handle in released:
-                    results.declared_types.pop(handle, None)
-            if lifetimes.release(released):
-                self._clean_up()
+            self._release(released)
         last_id = steps[-1][0] if steps else None
+        takes_shortcuts = len(steps) > LEAST_STEPS * len(lookups)
         for step_id, lookup, arguments, simple, keep in steps:
-            places, names, signature, purpose, required = lookups[lookup]
-            ends, may_hold = step_id == last_id, True
+            ends = step_id == last_id
             try:
                 try:
                     self._working = True
-                    function, call = find(places, names, len(arguments))
-                    if call is None:
+                    function = None
+                    if simple and lookup in shortcuts:
+                        holder, cls, name, member, lacking, method, call = shortcuts[lookup]
+                        if (
+                            type(holder) is cls
+                            and name not in holder.__dict__
+                            and getattr(cls, name, None) is member
+                        ):
+                            function = method
+                            if lacking:
+                                for namespace, earlier in lacking:
+                                    if earlier in namespace or earlier in holder.__dict__:
+                                        function = None
+                    if function is not None:
+                        result = function(*arguments)
+                    else:
+                        places, names, signature, _, required = lookups[lookup]
+                        function, call = find(places, names, len(arguments))
+                        if call is None:
+                            result = _MISSING
+                        else:
+                            if not call.tried:  # Only a write shows that it closed our descriptors.
+                                call.tried = self._must_write = True
+                            if signature != call.signature or not simple:
+                                arguments = decoding.prepare(
+                                    arguments, signature, call, objects, self.ask
+                                )
+                            elif takes_shortcuts and lookup not in shortcuts:
+                                first = objects[places[0][1]] if places[0][0] == "object" else None
+                                shortcuts[lookup] = shortcut_to(function, call, first, names)
+                            if call.keywords:
+                                result = call.with_keywords(function, arguments)
+                            else:
+                                result = function(*arguments)
+                    if type(result) is str and not (ends or keep) and str in plain:
+                        body = pack_quickly(result)
+                    elif result is None and not (ends or keep) and call.none_value is None:
+                        body = _BARE_NIL
+                    elif result is _MISSING:
                         body = pack_quickly({"missing": step_id})
                         ends = ends or required or keep is not None
                     else:
-                        if not call.tried:  # Only a write shows that it closed our descriptors.
-                            call.tried, may_hold = True, False
-                        if signature != call.signature or not simple:
-                            arguments = decoding.prepare(
-                                arguments, signature, call, objects, self.ask
-                            )
-                        if call.keywords:
-                            value = result = call.with_keywords(function, arguments)
-                        else:
-                            value = result = function(*arguments)
-                        class_name = None
-                        if purpose == "make":
-                            value, class_name = None, self._class_names.get(type(result))
-                            if class_name is None:
-                                result, class_name = self._begin(result)
-                        elif result is None and keep is None:
-                            value = call.none_value
-                        elif result is None or type(result) not in plain:
-                            if type(result) not in _NEVER_PENDING:
-                                result = self._completed(result, function, places)
-                            result, value, class_name = results.encode(
-                                result, call, purpose, keep, self.ask
-                            )
-                        if background_errors:
-                            raise background_errors.pop()
-                        try:
-                            body = pack_quickly({"returned": (step_id, value, class_name)})
-                        except OverflowError:
-                            body = pack({"returned": (step_id, value, class_name)})
-                        if len(body) > MAX_MESSAGE_BYTES:
-                            raise too_large()
-                        if keep is not None:
-                            objects[keep] = result
+                        result, body = self._returned(
+                            step_id, lookups[lookup], keep, function, call, result
+                        )
+                    if background_errors:
+                        raise background_errors.pop()
+                    if (size := len(body)) > MAX_MESSAGE_BYTES:
+                        raise too_large()
+                    if keep and result is not _MISSING:
+                        objects[keep] = result
                 finally:
                     self._working = False
                     # What nothing else refers to dies with its step, whatever the run's length.
-                    function = arguments = result = value = None
+                    function = arguments = result = None
             except BaseException as error:
                 body, stops = self._raised(step_id, error)
-                ends = ends or stops or keep is not None
-            if self._asked_or_forked and self._end_request():
-                ends = True
+                size, ends = len(body), ends or stops or keep is not None
+            if must_write := self._must_write:
+                ends = self._end_request() or ends
             if sys.stdout is not stdout or sys.stderr is not stderr:
                 output.flush()
             if quick:
@@ -200,15 +212,50 @@ class Server:
                     channel.send(_SLOW)
                     ends = True
                 step_began = now
-            if may_hold and not ends:
+            if not (ends or must_write):
                 try:
-                    held_span[1] += hold(pack_length(len(body)) + body)
+                    held_span[1] += hold(LENGTHS[size] + body)
                     continue
-                except ValueError:
+                except (IndexError, ValueError):  # There is no room.
                     pass
             channel.send(body)
             if ends:
-                return
+                break
+        shortcuts.clear()
+
+    def _watch_children(self) -> None:
+        if "subprocess" in sys.modules and not self._watches_children:
+            from .children import keep_apart
+
+            self._watches_children = keep_apart()
+
+    def _release(self, handles: list[int]) -> None:
+        if declared_types := self._rules.results.declared_types:
+            for handle in handles:
+                declared_types.pop(handle, None)
+        if self._rules.lifetimes.release(handles):
+            self._clean_up()
+
+    def _returned(
+        self, step_id: int, lookup: Any, keep: int | None, function: Any, call: Any, result: Any
+    ) -> tuple[object, bytes]:
+        """The object to keep, and the reply."""
+        value, class_name, results = result, None, self._rules.results
+        places, _, _, purpose, _ = lookup
+        if purpose == "make":
+            value, class_name = None, self._class_names.get(type(result))
+            if class_name is None:
+                result, class_name = self._begin(result)
+        elif result is None and keep is None:
+            value = call.none_value
+        elif result is None or type(result) not in results.plain:
+            if type(result) not in _NEVER_PENDING:
+                result = self._completed(result, function, places)
+            result, value, class_name = results.encode(result, call, purpose, keep, self.ask)
+        try:
+            return result, _RETURNED + pack_quickly((step_id, value, class_name))
+        except OverflowError:
+            return result, pack({"returned": (step_id, value, class_name)})
 
     def _begin(self, made: object) -> tuple[object, str]:
         """The fixture, and its class's name."""
@@ -256,7 +303,7 @@ class Server:
         if self.is_child:
             sys.exit()  # It has come to the end of the fixture's code.
         with self._ask_lock:
-            asked, self._asked, self._asked_or_forked = self._asked, False, False
+            asked, self._asked, self._must_write = self._asked, False, False
         return asked
 
     def ask(self, question: str, content: object) -> Any:
@@ -264,7 +311,7 @@ class Server:
         if self.is_child:
             raise RuntimeError("a forked process cannot use the session's symbols")
         with self._ask_lock:
-            self._asked_or_forked = True
+            self._must_write = True
             if not self._working or self._cleaning_up:
                 raise RuntimeError("symbols can be used only while a table is calling a fixture")
             body = _within_limit(pack({"ask": {question: content}}))
@@ -273,7 +320,7 @@ class Server:
                 name, response = self._exchange(body)
             finally:
                 self._asking_thread = outer_thread
-                self._asked = self._asked_or_forked = True
+                self._asked = self._must_write = True
         if self._postponed:
             raise self._postponed.pop()
         if name == "refusal":
@@ -314,7 +361,7 @@ class Server:
         return True
 
     def note_fork(self) -> None:
-        self.is_child = self._asked_or_forked = True
+        self.is_child = self._must_write = True
 
 
 def _within_limit(body: bytes) -> bytes:

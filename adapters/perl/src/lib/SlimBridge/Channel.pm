@@ -11,6 +11,7 @@ require SlimBridge::Held;
 require SlimBridge::Modules;
 
 my $READ_BYTES = 65_536;
+my $POLLS      = 100;
 
 # Loading Fcntl and Errno would slow every start. EAGAIN is 35 on macOS and the BSDs.
 my ( $F_DUPFD, $EINTR, $EBADF, $EAGAIN ) = ( 0, 4, 9, $^O eq 'linux' ? 11 : 35 );
@@ -24,11 +25,15 @@ my $unread = '';
 our $UNWRITTEN = '';
 our $WRITTEN   = 0;
 
-my ( $requests, $replies, @log_file );
+# Whether the next message is due so soon that we poll for it before we sleep.
+our $LINGERS;
+
+my ( $requests, $replies, $requests_bit, @log_file );
 
 sub open_descriptors () {
     ( $requests, $replies ) = ( _adopt( '<', 3 ), _adopt( '>', 4 ) );
     SlimBridge::Held::share( _adopt( '+<', 5 ) );
+    vec( $requests_bit, fileno $requests, 1 ) = 1;
     @log_file = ( stat STDERR )[ 0, 1 ];
     return;
 }
@@ -52,8 +57,14 @@ sub receive () {
     while ( length $unread < 4 || length $unread < 4 + unpack 'N', $unread ) {
 
         # A signal handler that a fixture left behind may die while we wait.
-        my $count;
-        if ( !eval { $count = sysread $requests, $unread, $READ_BYTES, length $unread; 1 } ) {
+        my ( $count, $ready );
+        my $survived = eval {
+            my $polls = $LINGERS && $POLLS;
+            1 while $polls-- && !select $ready = $requests_bit, undef, undef, 0;
+            $count = sysread $requests, $unread, $READ_BYTES, length $unread;
+            1;
+        };
+        if ( !$survived ) {
             SlimBridge::Guard::log_stray($@);
         }
         elsif ( !( $count // ( _can_retry() || _give_up() ) ) ) {

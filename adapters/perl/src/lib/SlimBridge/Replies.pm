@@ -1,6 +1,6 @@
 package SlimBridge::Replies;
 
-# The packed reply to a step whose result is more than plain text, or is to be kept.
+# The framed reply to a step whose result is more than plain text, or is to be kept.
 use SlimBridge::Prelude qw(blessed);
 
 use SlimBridge::Channel;
@@ -23,7 +23,7 @@ sub returned ( $id, $handle, $purpose, $value, $signature ) {
             = $rules->symbol( $value, $encoded, $type );
         $SlimBridge::Session::DECLARED_TYPES{$handle} = $type if $type && $class;
     }
-    return $SlimBridge::Channel::PACKER->pack( { returned => [ $id, $encoded, $class ] } );
+    return SlimBridge::Channel::frame( returned => [ $id, $encoded, $class ] );
 }
 
 1;

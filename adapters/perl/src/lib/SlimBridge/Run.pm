@@ -30,7 +30,7 @@ sub PURPOSE : prototype()     {3}
 sub IS_REQUIRED : prototype() {4}
 sub RECEIVER : prototype()    {5}
 sub WATCH_LIST : prototype()  {6}
-sub TRIES : prototype()       {7}
+sub IS_TRIED : prototype()    {7}
 
 # The positions in a place.
 sub KIND : prototype()   {0}
@@ -38,23 +38,33 @@ sub TARGET : prototype() {1}
 
 ## use critic
 
+# The packer takes as long as a call, so the commonest replies are put together from these.
+my $BARE_NIL      = pack 'N/a*', "\xc0";
+my $MISSING_START = pack 'Na*',  18, "\x81\xa7missing\xcf";
+my @bare_starts;
+
 # Filling in one reply is quicker than building each anew.
 my @returned = ( undef, undef, undef );
 my $returned = { returned => \@returned };
-my $missing  = { missing  => undef };
 my $packer   = $SlimBridge::Channel::PACKER;
+
+my $MAX_FRAME_BYTES = 4 + $SlimBridge::Channel::MAX_MESSAGE_BYTES;
+
+# By address, the methods that have been called.
+my %is_tried;
 
 $SlimBridge::Guard::CALLING_PACKAGE = __PACKAGE__;
 
 sub run ($run) {
     my ( $lookups, $steps ) = $run->@{qw(lookups steps)};
     local $SlimBridge::Session::STEPS = $steps;
-    my $trims = $SlimBridge::Session::RULES->{trims_text};
+    $SlimBridge::Channel::LINGERS = $run->{linger};
+    my ( $trims, $wants_list ) = $SlimBridge::Session::RULES->@{qw(trims_text wants_list)};
     my ( $quick, $clock, $monotonic, $began ) = $run->{quick};
     ( $clock, $monotonic, $began ) = SlimBridge::Modules::load('SlimBridge::Pace')->start if $quick;
     _release( $run->{release} ) if $run->{release}->@*;
 
-    my ( $step, $lookup, $invocant, $method, $name, $signature, $message, $held );
+    my ( $step, $lookup, $invocant, $method, $name, $count, $signature, $frame, $held );
     while (@$steps) {
 
         # One statement, so that a signal never finds the flag up outside the `eval`.
@@ -63,42 +73,34 @@ sub run ($run) {
             # A stray `next` in a fixture arrives here with the flag still up.
             while ( !$SlimBridge::Guard::IN_FIXTURE && ( $step = shift @$steps ) ) {
                 $SlimBridge::Guard::IN_FIXTURE = 1;
+
+                # The object of the lookup's first place, or false if `_take_step` must do the work.
                 $invocant = ( $lookup = $lookups->[ $step->[LOOKUP] ] )->[RECEIVER]
-                    //= _receiver($lookup);
-                $method = ref $invocant
-                    && ( $invocant->can( $name = $lookup->[NAMES][0] )
-                    || $invocant->can( $name = $lookup->[NAMES][1] // $name ) );
-
-                # As SlimBridge::Lookup::signature.
-                $signature
-                    = $method
-                    && $invocant->can('slim_method_signature')
-                    && ( $signature = $invocant->slim_method_signature("$name") )
-                    && SlimBridge::Lookup::compile( ref $invocant, $signature );
-                $signature
-                    = SlimBridge::Lookup::with_inferred( $signature, $invocant, $method, $name,
-                    scalar $step->[ARGUMENTS]->@* )
-                    if $method
-                    && !( $signature && $signature->{returns} )
-                    && !$SlimBridge::Session::UNTYPED{ refaddr($method) };
-
-                if ( $lookup->[WATCH_LIST]
-                    && SlimBridge::WatchList::is_still_missing( $lookup->[WATCH_LIST] ) )
-                {
-                    $missing->{missing} = $step->[ID];
-                    $message = $packer->pack($missing);
-                }
-                elsif (
-                      !$method
-                    || $lookup->[SIGNATURE] != ( $signature && $signature->{id} )
-                    || $signature && ( $signature->{gather}
-                        || ( $signature->{count} // $step->[ARGUMENTS]->@* )
-                        != $step->[ARGUMENTS]->@* )
+                    //= $lookup->[PLACES][0][KIND] eq 'object'
+                    && defined $lookup->[SIGNATURE]
+                    && !$wants_list->{ $lookup->[PURPOSE] }
+                    && !$SlimBridge::Loaded::BYTES_AT
+                    && defined blessed(
+                    $invocant = $SlimBridge::Session::OBJECTS{ $lookup->[PLACES][0][TARGET] } )
+                    && $invocant;
+                if (
+                    (   $method = ref $invocant
+                        && ( $invocant->can( $name = $lookup->[NAMES][0] )
+                        || $invocant->can( $name = $lookup->[NAMES][1] // $name ) )
+                    )
+                    && (
+                        (   $signature = ( !$SlimBridge::Session::UNTYPED{ refaddr($method) }
+                                || $invocant->can('slim_method_signature') )
+                            && SlimBridge::Lookup::signature( $invocant, $method, $name,
+                                $count = $step->[ARGUMENTS]->@* )
+                        )
+                        ? $lookup->[SIGNATURE] == $signature->{id}
+                        && !$signature->{gather}
+                        && ( $signature->{count} // $count ) == $count
+                        : !$lookup->[SIGNATURE]
+                    )
                     )
                 {
-                    $message = _take_step( $step, $lookup, \$method );
-                }
-                else {
                     my $value = $invocant->$method(
                           $step->[IS_SIMPLE]->$*
                         ? $step->[ARGUMENTS]->@*
@@ -112,8 +114,14 @@ sub run ($run) {
                         || $step->[KEEP]
                         || $trims && $value =~ /\s\z/a )
                     {
-                        $message = _returned( $step->@[ ID, KEEP ],
+                        $frame = _returned( $step->@[ ID, KEEP ],
                             $lookup->[PURPOSE], $value, $signature );
+                    }
+                    elsif ( @$steps && !( $signature && $signature->{converts_result} ) ) {
+                        use bytes;
+                        $frame = !defined $value ? $BARE_NIL
+                            : ( $bare_starts[ length $value ] // _bare_start( length $value ) )
+                            . $value;
                     }
                     else {
                         $returned[1]
@@ -122,26 +130,34 @@ sub run ($run) {
                             : defined $value ? "$value"
                             :                  undef;
                         $returned[0] = $step->[ID];
-                        $message = $packer->pack($returned);
+                        $frame = pack 'N/a*', $packer->pack($returned);
+                        SlimBridge::Channel::too_large() if length $frame > $MAX_FRAME_BYTES;
                     }
                 }
+                elsif ( $lookup->[WATCH_LIST]
+                    && SlimBridge::WatchList::is_still_missing( $lookup->[WATCH_LIST] ) )
+                {
+                    $frame = pack 'a*Q>', $MISSING_START, $step->[ID];
+                }
+                else { $frame = _take_step( $step, $lookup, \$method ) }
                 _after_call()
                     if $SlimBridge::Guard::ABANDONED
                     || %INC != $SlimBridge::Loaded::COUNT
                     || !vec( $SlimBridge::Held::MEMORY, $SlimBridge::Held::UNFORKED_AT, 8 )
                     && $$ != $SlimBridge::Guard::PID;
-                SlimBridge::Channel::too_large()
-                    if length $message > $SlimBridge::Channel::MAX_MESSAGE_BYTES;
                 SlimBridge::Pace::end_slow_run()
                     if $quick && -$began + ( $began = $clock->($monotonic) ) > $quick;
                 SlimBridge::Guard::restore() if !@$steps || $SlimBridge::Guard::IS_BUFFERED;
 
                 # One statement, so that a signal finds the step either open or answered.
-                ( $held, $SlimBridge::Guard::IN_FIXTURE )
-                    = length( $SlimBridge::Channel::UNWRITTEN .= pack 'N/a*', $message );
+                $SlimBridge::Guard::IN_FIXTURE
+                    = !( $held = length( $SlimBridge::Channel::UNWRITTEN .= $frame ) );
 
-                # A first reply is not held: only a write shows that the call closed our descriptors.
-                if ( $lookup->[TRIES]++ && @$steps && $held < $SlimBridge::Held::ROOM ) {
+                # Only a write shows that a call closed our descriptors, so a first one is not held.
+                if (   ( $lookup->[IS_TRIED] ||= $is_tried{ refaddr($method) // $method }++ )
+                    && @$steps
+                    && $held < $SlimBridge::Held::ROOM )
+                {
                     substr $SlimBridge::Held::MEMORY, $SlimBridge::Held::REPLIES_AT, $held,
                         $SlimBridge::Channel::UNWRITTEN;
                     substr $SlimBridge::Held::MEMORY, $SlimBridge::Held::END_AT, 8, pack 'Q',
@@ -156,7 +172,7 @@ sub run ($run) {
         SlimBridge::Guard::restore() if $SlimBridge::Guard::IS_BUFFERED;
         state $loaded = SlimBridge::Modules::load('SlimBridge::Recovery');
         if ( !$is_open ) { SlimBridge::Recovery::between_steps($exception); next }
-        my $frame = SlimBridge::Recovery::after_step( $step->@[ ID, ARGUMENTS, KEEP ],
+        $frame = SlimBridge::Recovery::after_step( $step->@[ ID, ARGUMENTS, KEEP ],
             $lookup->[PURPOSE], $method, $exception );
         if ( !$frame ) { $lookup->[RECEIVER] = 0; unshift @$steps, $step; next }
         SlimBridge::Pace::end_slow_run()
@@ -167,6 +183,13 @@ sub run ($run) {
     return;
 }
 
+# What comes before bare text of that many bytes.
+sub _bare_start ($length) {
+    SlimBridge::Channel::too_large() if $length > $SlimBridge::Channel::MAX_MESSAGE_BYTES - 5;
+    my $start = pack 'NaN', 5 + $length, "\xdb", $length;
+    return $length < 1000 ? $bare_starts[$length] = $start : $start;
+}
+
 # For a call that has failed without dying, has loaded a module, or has come back in a forked child.
 sub _after_call () {
     SlimBridge::Loaded::look();
@@ -175,19 +198,7 @@ sub _after_call () {
     return;
 }
 
-# The object of a lookup's first place, or false if `run` cannot take its steps by itself.
-sub _receiver ($lookup) {
-    my $place = $lookup->[PLACES][0];
-    return 0
-        if $place->[KIND] ne 'object'
-        || !defined $lookup->[SIGNATURE]
-        || $SlimBridge::Loaded::BYTES_AT
-        || $SlimBridge::Session::RULES->{wants_list}{ $lookup->[PURPOSE] };
-    my $object = $SlimBridge::Session::OBJECTS{ $place->[TARGET] };
-    return blessed($object) ? $object : 0;
-}
-
-# Any step at all, as its packed reply. `$found` gets the method before that is called.
+# Any step at all, as its framed reply. `$found` gets the method before that is called.
 sub _take_step ( $step, $lookup, $found ) {
     ( $$found, $lookup->[RECEIVER] ) = ( undef, 0 );
     ( my $invocant, $$found, my ( $name, $signature ) )
@@ -202,8 +213,7 @@ sub _take_step ( $step, $lookup, $found ) {
             $lookup->[WATCH_LIST] ||= SlimBridge::Modules::load('SlimBridge::WatchList')
                 ->for_lookup( $lookup->@[ PLACES, NAMES ] );
         }
-        $missing->{missing} = $step->[ID];
-        return $packer->pack($missing);
+        return pack 'a*Q>', $MISSING_START, $step->[ID];
     }
     my ( $method, $purpose ) = ( $$found, $lookup->[PURPOSE] );
     my @arguments
@@ -222,12 +232,13 @@ sub _take_step ( $step, $lookup, $found ) {
         return _made( $step, $invocant, $name, scalar $invocant->$method(@arguments) );
     }
     if ( $SlimBridge::Session::RULES->{wants_list}{$purpose} ) {
-        return _returned(
-            $step->@[ ID, KEEP ],
-            $purpose,
-            SlimBridge::Modules::load('SlimBridge::Rows')
-                ->gather( $purpose, $invocant->$method(@arguments) )
-        );
+        my ( $rows, $encoding ) = SlimBridge::Modules::load('SlimBridge::Rows')
+            ->gather( $purpose, $invocant->$method(@arguments) );
+        return $purpose eq 'query'
+            && ref $rows eq 'ARRAY'
+            && !$step->[KEEP]
+            && SlimBridge::Modules::load('SlimBridge::PlainRows')->frame( $step->[ID], $rows )
+            || _returned( $step->@[ ID, KEEP ], $purpose, $rows, $encoding );
     }
     my $gather = $signature && $signature->{gather};
     my $value
@@ -254,7 +265,7 @@ sub _made ( $step, $class, $name, $object ) {
     $object->set_statement_executor( $SlimBridge::Session::RULES->executor )
         if $object->can('set_statement_executor');
     $SlimBridge::Session::OBJECTS{ $step->[KEEP] } = $object;
-    return $packer->pack( { returned => [ $step->[ID], undef, ref $object ] } );
+    return SlimBridge::Channel::frame( returned => [ $step->[ID], undef, ref $object ] );
 }
 
 # Loads the real one, which takes this sub's place.
@@ -274,8 +285,10 @@ sub _release ($handles) {
         SlimBridge::Session::release($handles);
         1;
     };
-    SlimBridge::Guard::end_child() if $$ != $SlimBridge::Guard::PID;
-    return                         if $finished && !$SlimBridge::Guard::ABANDONED;
+    SlimBridge::Guard::end_child()
+        if !vec( $SlimBridge::Held::MEMORY, $SlimBridge::Held::UNFORKED_AT, 8 )
+        && $$ != $SlimBridge::Guard::PID;
+    return if $finished && !$SlimBridge::Guard::ABANDONED;
     my $exception = $finished ? undef : $@;
     SlimBridge::Guard::restore();
     return SlimBridge::Channel::send_frame(
