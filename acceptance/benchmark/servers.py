@@ -52,7 +52,8 @@ def server(name: str, transport: str, binary: Path, fixtures: Path = FIXTURES) -
     """Fetches the server if it is a peer that is not here yet."""
     python = ["--python-command", shlex.quote(sys.executable)]
     wafer_flags = ["-i", "127.0.0.1", "--syspath", f"{fixtures}/waferslim:{fixtures}/python"]
-    environment = {}
+    # Python keeps bytecode, as by default. Compiling would add a fifth to waferslim's start.
+    environment = {"PYTHONDONTWRITEBYTECODE": ""}
     command: list[str | Path]
     if name == "java":
         command = [*java_server_command(java_classes(FIXTURES / "java"))]
