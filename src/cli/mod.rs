@@ -21,7 +21,8 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use crate::process::{Log, PlainOutput, Stream, temporary};
 use crate::server::languages::{ADAPTERS, MODES, Program, Selection};
-use crate::server::transport::{self, Config, PIPES, Tunnel};
+use crate::server::transport::{self, Config, Tunnel};
+use crate::slim::PIPES;
 use crate::tools::{check_worker, fitnesse, init, inspect, replay};
 use access::respell_ssl;
 use commands::{Cli, Command, example_pattern};

@@ -9,7 +9,8 @@ use clap::{Args, Subcommand};
 use super::languages::interpreter_flag;
 use super::serve::{CommonFlags, LOOPBACK, frame_bytes, seconds};
 use crate::server::languages::{PERL_SLIM, Selection, WAFERSLIM};
-use crate::server::transport::{Config, DEFAULT_FRAME_BYTES, PIPES};
+use crate::server::transport::{Config, DEFAULT_FRAME_BYTES};
+use crate::slim::PIPES;
 
 #[derive(Subcommand)]
 pub enum Command {

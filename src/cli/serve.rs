@@ -10,8 +10,9 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 use super::access::AccessFlags;
 use super::languages::Languages;
 use crate::server::session::DEFAULT_MAX_RUN;
-use crate::server::transport::{Config, DEFAULT_FRAME_BYTES, PIPES};
+use crate::server::transport::{Config, DEFAULT_FRAME_BYTES};
 use crate::server::value::DateOrder;
+use crate::slim::PIPES;
 
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const MAX_FRAME_BYTES: u64 = 1 << 30;

@@ -7,11 +7,11 @@ use std::time::Instant;
 use super::choice::Choice;
 use crate::process::signals::Termination;
 use crate::runner::pages::{Page, Problem};
-use crate::runner::report::{Progress, Reports, Results, name_of, print, print_error};
+use crate::runner::report::{
+    COULD_NOT_RUN, Progress, Reports, Results, name_of, print, print_error,
+};
 use crate::runner::run::{Event, History, Plan, Settings, Watch, execute};
 use crate::runner::suite::Suite;
-
-const COULD_NOT_RUN: u8 = 2;
 
 /// Runs a plan's pages in our place.
 pub type OtherClient =

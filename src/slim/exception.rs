@@ -210,6 +210,10 @@ pub fn quote(text: impl Display) -> String {
     shorten(&text.to_string(), MAX_QUOTE_BYTES).into_owned()
 }
 
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,9 @@ use super::length::{MAX_LENGTH_DIGITS, MIN_LENGTH_DIGITS, parse_length, push_len
 
 pub const GREETING: &str = "Slim -- V0.5\n";
 
+/// The port that means stdin and stdout.
+pub const PIPES: u16 = 1;
+
 /// Memory beyond this is reserved only once so much of a frame has really arrived.
 const TRUSTED_LENGTH: usize = 4 << 20;
 

@@ -10,8 +10,9 @@ use super::output;
 use super::pages::Pages;
 use crate::runner::pages::{Page, Problem};
 use crate::runner::report::{print_error, write_file};
-use crate::runner::run::{Launch, PIPES, Plan};
+use crate::runner::run::{Launch, Plan};
 use crate::runner::suite::Suite;
+use crate::slim::PIPES;
 
 pub struct Check {
     pub lists_unused: bool,

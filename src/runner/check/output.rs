@@ -11,9 +11,10 @@ use super::findings::{Findings, Flaw};
 use super::fixtures::Unused;
 use crate::runner::pages::Problem;
 use crate::runner::report::{
-    Failure, GREEN, RED, Secrets, YELLOW, counted, draw, failure_as_json, name_of, print,
-    print_error, refusal_as_json, visible, with_place,
+    Failure, GREEN, RED, Secrets, YELLOW, draw, failure_as_json, name_of, print, print_error,
+    refusal_as_json, visible, with_place,
 };
+use crate::slim::counted;
 
 pub fn print_all(findings: &Findings, duration: Duration) {
     let mut by_cause: IndexMap<String, Vec<&Flaw>> = IndexMap::new();

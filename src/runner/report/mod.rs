@@ -18,11 +18,11 @@ use std::path::{Path, PathBuf};
 pub use failure::{Cause, Failure};
 pub use json::{failure as failure_as_json, refusal as refusal_as_json, with_place};
 pub use progress::Progress;
-pub use results::{Keep, Results};
+pub use results::{COULD_NOT_RUN, Keep, Results};
 pub use slips::hint_at_slips;
 pub use snippet::{GREEN, RED, YELLOW, draw};
 pub use terminal::{Verbosity, name_of, print, print_error};
-pub use text::{Secrets, counted, visible};
+pub use text::{Secrets, visible};
 
 /// The reports that were asked for.
 #[derive(Default)]

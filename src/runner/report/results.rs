@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use super::failure::{Failure, failures};
 use super::slips::hint_at_slips;
-use super::text::{Secrets, counted};
+use super::text::Secrets;
 use crate::runner::markup::Part;
 use crate::runner::pages::{Page, Problem};
 use crate::runner::run::{Event, History, PageRun, Plan, Status};
 use crate::runner::tables::{Counts, Ending, JudgedTable};
+use crate::slim::counted;
 
 const FAILED: u8 = 1;
-const COULD_NOT_RUN: u8 = 2;
+pub const COULD_NOT_RUN: u8 = 2;
 
 /// What is kept beyond failures and their pages' output.
 #[derive(Clone, Copy, Default)]

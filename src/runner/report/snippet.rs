@@ -8,8 +8,9 @@ use similar::{ChangeTag, TextDiff};
 use unicode_width::UnicodeWidthStr;
 
 use super::failure::{Cause, Failure};
-use super::text::{Secrets, clip, clip_start, counted, visible};
+use super::text::{Secrets, clip, clip_start, visible};
 use crate::runner::pages::Span;
+use crate::slim::counted;
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();

@@ -8,11 +8,12 @@ use indexmap::IndexMap;
 use super::failure::{Cause, Failure};
 use super::results::{PageResult, Results, in_words};
 use super::snippet::{GREEN, RED, YELLOW, draw, groups};
-use super::text::{counted, visible};
+use super::text::visible;
 use crate::process::Blocking;
 use crate::runner::pages::{Page, Problem};
 use crate::runner::run::Status;
 use crate::runner::tables::Counts;
+use crate::slim::counted;
 
 /// For each page, unless the report is verbose.
 const MAX_FAILURES: usize = 20;

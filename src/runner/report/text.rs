@@ -63,10 +63,6 @@ pub fn clip_start(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -8,14 +8,14 @@ use bridge_protocol::DEBUG_VARIABLE;
 
 use bridge_protocol::Value;
 
-use super::launch::{FREE_PORT, Launch, PIPES};
+use super::launch::{FREE_PORT, Launch};
 use super::link::{Ends, Link, Vigil, free_port};
 use super::output::Output;
 use super::settings::Settings;
 use crate::process::signals::Termination;
 use crate::process::{Log, Process, Stream, Streams};
 use crate::runner::tables::Server;
-use crate::slim::{ReadError, read_frame, write_frame};
+use crate::slim::{PIPES, ReadError, read_frame, write_frame};
 
 const JOB_VARIABLE: &str = "SLIM_BRIDGE_JOB";
 const GREETING_START: &str = "Slim -- V";

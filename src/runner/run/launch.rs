@@ -10,9 +10,8 @@ use regex::Regex;
 
 use crate::runner::pages::{Page, Problem, Source, Span};
 use crate::runner::suite::Suite;
+use crate::slim::PIPES;
 
-/// The port that means stdin and stdout.
-pub const PIPES: u16 = 1;
 /// The port that means any free one.
 pub const FREE_PORT: u16 = 0;
 

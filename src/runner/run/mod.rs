@@ -16,7 +16,7 @@ mod watch;
 pub use event::{Event, PageRun, Status};
 pub use history::History;
 pub use job::execute;
-pub use launch::{JAR_VARIABLE, Launch, PIPES, search_path};
+pub use launch::{JAR_VARIABLE, Launch, search_path};
 pub use output::Output;
 pub use plan::Plan;
 pub use settings::{Evaluate, Settings};

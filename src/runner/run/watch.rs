@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::AsFd;
 use std::path::{self, Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+use crossbeam_channel::{Receiver, unbounded};
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 use notify::event::{EventKind, ModifyKind};
@@ -44,7 +44,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(root: &Path, ignored: &[&Path]) -> io::Result<Watch> {
-        let (sender, changes) = channel();
+        let (sender, changes) = unbounded();
         let (bell, mut clapper) = pipe()?;
         set_nonblocking(&bell)?;
         set_nonblocking(&clapper)?;

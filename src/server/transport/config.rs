@@ -7,9 +7,6 @@ use crate::server::session::Settings;
 use crate::server::value::DateOrder;
 use crate::server::worker::{DEFAULT_MESSAGE_BYTES, Options};
 
-/// The port that means stdin and stdout.
-pub const PIPES: u16 = 1;
-
 pub const DEFAULT_FRAME_BYTES: usize = DEFAULT_MESSAGE_BYTES;
 
 /// A server, whichever mode's flags described it.

@@ -16,7 +16,7 @@ mod tls;
 mod tunnel;
 
 pub use access::Access;
-pub use config::{Config, DEFAULT_FRAME_BYTES, PIPES};
+pub use config::{Config, DEFAULT_FRAME_BYTES};
 pub use error::Error;
 pub use serve::serve;
 pub use tls::TlsFiles;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bridge_protocol::DEBUG_VARIABLE;
 
-use super::config::{Config, PIPES};
+use super::config::Config;
 use super::conversation::Service;
 use super::error::Error;
 use super::listener::Listener;
@@ -12,6 +12,7 @@ use super::recording::Recorder;
 use super::tunnel::Tunnel;
 use super::{daemon, pipe, tcp};
 use crate::process::{Log, PlainOutput, Stream, signals};
+use crate::slim::PIPES;
 
 /// Serves one session or, if the server is to keep listening, never returns.
 pub fn serve(config: &Config) -> Result<(), Error> {

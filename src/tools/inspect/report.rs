@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::find::Survey;
 use crate::server::languages::Choice;
-use crate::server::session::lookup::{counted, method_summary};
+use crate::server::session::lookup::method_summary;
+use crate::slim::counted;
 
 #[derive(Serialize)]
 pub struct Inventory {

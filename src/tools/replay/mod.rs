@@ -12,12 +12,11 @@ use super::output::print;
 use crate::process::PlainOutput;
 use crate::process::signals::Interrupts;
 use crate::server::languages::{self, Selection};
-use crate::server::session::lookup::counted;
 use crate::server::session::{Session, Settings};
 use crate::server::transport::Config;
 use crate::server::transport::recording::{self, Exchange, RecordedCommand, RecordedSession};
 use crate::server::worker::{EndReason, Host};
-use crate::slim::{DecodeError, ListWriter, decode};
+use crate::slim::{DecodeError, ListWriter, counted, decode};
 use comparison::{Comparison, compare, has_a_timeout};
 
 /// As a shell reports a program that Ctrl-C ended.

@@ -9,7 +9,7 @@ use super::classes::ClassSearch;
 use super::route::{Search, Stage, Subject};
 use crate::server::session::state::{State, Workers};
 use crate::server::worker::Generation;
-use crate::slim::{Exception, Instruction, Item, Tag, quote};
+use crate::slim::{Exception, Instruction, Item, Tag, counted, quote};
 
 const MAX_NEAR_NAMES: usize = 3;
 const MAX_LISTED_METHODS: usize = 60;
@@ -178,10 +178,6 @@ pub fn method_summary(method: &Method) -> String {
         Some((least, Some(most))) if least == most => format!("{name}[{least}]"),
         Some((least, Some(most))) => format!("{name}[{least}-{most}]"),
     }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A class's name without its package.

@@ -18,7 +18,7 @@ pub use built_in::BuiltIn;
 pub use call::{Arguments, Call, Keep};
 pub use conventions::{Conventions, Native, fixture_exception, under_imports};
 pub use explanation::{
-    absence_in_brief, check_class_is_absent, class_suggestion, constructor_failure, counted,
+    absence_in_brief, check_class_is_absent, class_suggestion, constructor_failure,
     explain_absence, in_words, last_part, method_summary, where_it_searches,
 };
 pub use folding::classes_behind;
