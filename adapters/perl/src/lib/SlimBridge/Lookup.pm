@@ -42,7 +42,10 @@ sub find ( $places, $names, $count ) {
             next
                 if %SlimBridge::Session::ARITY_OF
                 && SlimBridge::Arity::is_refused( $method, $count );
-            $signature = signature( $invocant, $method, $name, $count );
+            $signature
+                = $name eq 'new' && !ref $invocant
+                ? _constructor_signature($invocant)
+                : signature( $invocant, $method, $name, $count );
             return ( $invocant, $method, $name, $signature )
                 if !$signature || ( $signature->{count} // $count ) == $count;
             return if !$rules->{arity_falls_through};
@@ -60,25 +63,23 @@ sub find ( $places, $names, $count ) {
     return;
 }
 
-# False if the method has no types. `$method` is undef for one that AUTOLOAD answers.
-sub signature ( $invocant, $method, $name, $count ) {
-    my $is_constructor = $name eq 'new' && !ref $invocant;
-    my $declare
-        = $invocant->can(
-        $is_constructor ? 'slim_constructor_signature' : 'slim_method_signature' );
-    my $signature = $declare && $invocant->$declare( $is_constructor ? () : "$name" );
-    $signature &&= compile( ref $invocant || $invocant, $signature );
-    return $signature
-        if $is_constructor
-        || !$method
-        || $signature && $signature->{returns}
-        || $SlimBridge::Session::UNTYPED{ refaddr($method) };
-    return with_inferred( $signature, $invocant, $method, $name, $count );
+sub _constructor_signature ($class) {
+    my $declared = $class->can('slim_constructor_signature') && $class->slim_constructor_signature;
+    return $declared && compile( $class, $declared );
 }
 
-# The declared signature, which may be false, with what can be inferred for a call of `$count`
-# arguments. The entry holds on to the sub, or another could take its address.
-sub with_inferred ( $declared, $invocant, $method, $name, $count ) {
+# What is declared, with what can be inferred for a call of `$count` arguments; false if the method
+# has no types. `$method` is undef for one that AUTOLOAD answers.
+sub signature ( $invocant, $method, $name, $count ) {
+    my $declared
+        = $invocant->can('slim_method_signature') && $invocant->slim_method_signature("$name");
+    $declared &&= compile( ref $invocant || $invocant, $declared );
+    return $declared
+        if $declared && $declared->{returns}
+        || !$method
+        || $SlimBridge::Session::UNTYPED{ refaddr($method) };
+
+    # The entry holds on to the sub, or another could take its address.
     my $address = refaddr($method);
     my $key     = join ' ', $address, $count, $declared ? refaddr($declared) : '';
     return $SlimBridge::Session::SIGNATURES{$key}[0] if $SlimBridge::Session::SIGNATURES{$key};
