@@ -1,7 +1,10 @@
 """Workers cut corners in the middle of a long run. Results equal those of one call at a time."""
 
+import time
+
 import pytest
 from support.perl import package
+from support.processes import eventually
 from support.slim import Raises
 
 PYTHON = """
@@ -108,12 +111,41 @@ def test_a_fixture_that_was_called_often_still_ends_before_its_successor(bridge,
             def __init__(self): print("made")
             def __del__(self): print("ended")
             def echo(self, text): return text
+
+        class Errors:
+            def store(self):
+                try: int("x")
+                except ValueError as error: self.error = error
     """
     server = bridge("--python", folder({"rig.py": source}))
     table = [["make", "scriptTableActor", "Rig"], *[["call", "scriptTableActor", "echo", "x"]] * 20]
-    assert server.batch(*table, *table) == ["OK", *"x" * 20] * 2
+    table.append(["call", "scriptTableActor", "store"])
+    server.batch(["import", "rig"], ["make", "library0", "Errors"])
+    assert server.batch(*table, *table) == ["OK", *"x" * 20, "null"] * 2
     server.bye()
     assert server.log.replace("SOUT.:", "").split() == ["made", "ended"] * 2
+
+
+def test_an_error_in_the_background_waits_for_a_method_that_exists(bridge, folder):
+    source = """
+        import threading, time
+
+        class Rig:
+            def launch(self, path):
+                def fail():
+                    while not open(path).read(): time.sleep(0.01)
+                    raise ValueError("too late")
+                threading.Thread(target=fail).start()
+            def echo(self, text): return text
+    """
+    root = folder({"rig.py": source, "go": ""})
+    server = bridge("--python", root)
+    server.batch(["make", "r", "Rig"], ["call", "r", "launch", str(root / "go")])
+    (root / "go").write_text("now")
+    assert eventually(lambda: "too late" in server.log, 10)
+    time.sleep(0.2)  # The error is noted just after it is logged.
+    results = server.batch(["call", "r", "typo"], *[["call", "r", "echo", "x"]] * 2)
+    assert results == [Raises("No Method"), Raises("too late"), "x"]
 
 
 def test_perl_text_is_the_same_at_any_place_in_a_run(bridge, root):

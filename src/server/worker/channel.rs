@@ -12,8 +12,8 @@ use nix::poll::{PollFd, PollFlags};
 use serde::Serialize;
 
 use super::failure::Failure;
-use super::held::HeldReplies;
-use crate::process::poll::{readable, set_nonblocking, wait_for};
+use super::held::{HeldReplies, WRITES_KEEP_ORDER};
+use crate::process::poll::{readable, set_nonblocking, shows, wait_for};
 use crate::process::{MAX_SPIN, Spinner, pipe};
 
 /// Buffers larger than this are given back after use.
@@ -172,7 +172,9 @@ impl Channel {
         let (mut spinner, mut progressed) = (self.spinner, Ok(false));
         let limit = if self.ahead > 0 { MID_RUN_SPIN } else { MAX_SPIN };
         spinner.spin(limit, || {
-            progressed = self.read_available();
+            if WRITES_KEEP_ORDER || shows(&self.replies, PollFlags::POLLIN) {
+                progressed = self.read_available();
+            }
             !matches!(progressed, Ok(false))
         });
         self.spinner = spinner;

@@ -14,6 +14,10 @@ const FILE_BYTES: u64 = 4096;
 /// The file begins with where the held bytes start and end, among all that the worker sends.
 const HEADER_BYTES: u64 = 16;
 
+/// Whether a processor's writes are seen in the order that it made them. An interpreter has no way
+/// to insist on that, so elsewhere we do not read what a busy worker holds.
+pub const WRITES_KEEP_ORDER: bool = cfg!(target_arch = "x86_64");
+
 pub struct HeldReplies(File);
 
 impl HeldReplies {
@@ -32,8 +36,9 @@ impl HeldReplies {
         let count = buffer.len().min(usize::try_from(end - received).ok()?);
         let offset = HEADER_BYTES.checked_add(received - start)?;
         self.0.read_exact_at(&mut buffer[..count], offset).ok()?;
-        // The worker moves the start before it writes over what it held.
-        (self.span()?[0] == start).then_some(count)
+        // The worker moves the start before it writes over what it held. An end that has gone back
+        // was read while it changed.
+        self.span().filter(|now| now[0] == start && now[1] >= end).map(|_| count)
     }
 
     fn span(&self) -> Option<[u64; 2]> {

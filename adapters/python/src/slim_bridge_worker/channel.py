@@ -6,7 +6,7 @@ import os
 import struct
 from io import BufferedReader, FileIO
 from mmap import mmap
-from os import set_blocking, write  # Bound now, as a fixture may mock them.
+from os import set_blocking  # Bound now, as a fixture may mock it.
 
 import msgpack
 
@@ -57,6 +57,7 @@ class Channel:
             set_blocking(given, True)
             os.dup2(given, ours, inheritable=False)
         self._requests = BufferedReader(FileIO(requests, closefd=False), 1 << 16)
+        self._write = FileIO(self._replies, "w", closefd=False).write
         # Whether the next message is due so soon that we poll for it before we sleep.
         self.lingers = False
         self._unpack = unpack
@@ -89,7 +90,7 @@ class Channel:
         """Writes the replies that are held, and then this message."""
         held, span, size = self._held, self.span, len(body)
         frames = held[_HEADER_BYTES : held.tell()] + pack_length(size) + body
-        if (written := write(self._replies, frames)) < len(frames):
+        if (written := self._write(frames) or 0) < len(frames):
             write_all(self._replies, frames, written)
         span[0] = span[1] = span[1] + 4 + size
         held.seek(_HEADER_BYTES)

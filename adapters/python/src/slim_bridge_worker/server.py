@@ -172,8 +172,8 @@ class Server:
                                     arguments, signature, call, objects, self.ask
                                 )
                             elif takes_shortcuts and lookup not in shortcuts:
-                                first = objects[places[0][1]] if places[0][0] == "object" else None
-                                shortcuts[lookup] = shortcut_to(function, call, first, names)
+                                holder = objects[places[0][1]] if places[0][0] == "object" else None
+                                shortcuts[lookup] = shortcut_to(function, call, holder, names)
                             if call.keywords:
                                 result = call.with_keywords(function, arguments)
                             else:
@@ -189,7 +189,7 @@ class Server:
                         result, body = self._returned(
                             step_id, lookups[lookup], keep, function, call, result
                         )
-                    if background_errors:
+                    if background_errors and result is not _MISSING:
                         raise background_errors.pop()
                     if (size := len(body)) > MAX_MESSAGE_BYTES:
                         raise too_large()
@@ -222,6 +222,7 @@ class Server:
             if ends:
                 break
         shortcuts.clear()
+        holder = method = None  # An exception that a fixture has stored keeps this frame.
 
     def _watch_children(self) -> None:
         if "subprocess" in sys.modules and not self._watches_children:

@@ -8,12 +8,13 @@ use bytes;
 require SlimBridge::Channel;
 
 # MessagePack's markers.
-my ( $PAIR, $ARRAY, $NIL, $INTEGER ) = ( "\x92", "\xdd", "\xc0", "\xcf" );
+my ( $PAIR, $ARRAY, $NIL ) = ( "\x92", "\xdd", "\xc0" );
 my @TEXT_STARTS = map { "\xd9" . chr } 0 .. 255;
 
 # Nothing if the rows need more care.
 sub frame ( $, $id, $rows ) {
-    my $bytes = pack 'a*aQ>aN', "\x81\xa8returned\x93", $INTEGER, $id, $ARRAY, scalar @$rows;
+    my $bytes = pack 'a*a*aN', "\x81\xa8returned\x93", $SlimBridge::Channel::PACKER->pack($id),
+        $ARRAY, scalar @$rows;
     my ( $name, $cell, $is_hash );
     for my $row (@$rows) {
         $is_hash = ref $row eq 'HASH';

@@ -38,14 +38,14 @@ sub TARGET : prototype() {1}
 
 ## use critic
 
-# The packer takes as long as a call, so the commonest replies are put together from these.
-my $BARE_NIL      = pack 'N/a*', "\xc0";
-my $MISSING_START = pack 'Na*',  18, "\x81\xa7missing\xcf";
+# The packer takes as long as a call, so bare replies are put together from these.
+my $BARE_NIL = pack 'N/a*', "\xc0";
 my @bare_starts;
 
 # Filling in one reply is quicker than building each anew.
 my @returned = ( undef, undef, undef );
 my $returned = { returned => \@returned };
+my $missing  = { missing  => undef };
 my $packer   = $SlimBridge::Channel::PACKER;
 
 my $MAX_FRAME_BYTES = 4 + $SlimBridge::Channel::MAX_MESSAGE_BYTES;
@@ -137,7 +137,8 @@ sub run ($run) {
                 elsif ( $lookup->[WATCH_LIST]
                     && SlimBridge::WatchList::is_still_missing( $lookup->[WATCH_LIST] ) )
                 {
-                    $frame = pack 'a*Q>', $MISSING_START, $step->[ID];
+                    $missing->{missing} = $step->[ID];
+                    $frame = pack 'N/a*', $packer->pack($missing);
                 }
                 else { $frame = _take_step( $step, $lookup, \$method ) }
                 _after_call()
@@ -213,7 +214,7 @@ sub _take_step ( $step, $lookup, $found ) {
             $lookup->[WATCH_LIST] ||= SlimBridge::Modules::load('SlimBridge::WatchList')
                 ->for_lookup( $lookup->@[ PLACES, NAMES ] );
         }
-        return pack 'a*Q>', $MISSING_START, $step->[ID];
+        return SlimBridge::Channel::frame( missing => $step->[ID] );
     }
     my ( $method, $purpose ) = ( $$found, $lookup->[PURPOSE] );
     my @arguments
