@@ -5,6 +5,9 @@ use std::time::{Duration, Instant};
 
 pub const MAX_SPIN: Duration = Duration::from_micros(100);
 
+/// A yield that takes longer has let another process run.
+const MAX_IDLE_YIELD: Duration = Duration::from_micros(8);
+
 /// The most waits in a row to sleep through, after spinning has kept being in vain.
 const MAX_PAUSE: u32 = 1024;
 
@@ -13,32 +16,43 @@ const MAX_PAUSE: u32 = 1024;
 pub struct Spinner {
     pause: u32,
     waits_to_skip: u32,
+    ran_beside_peer: bool,
     has_advised: bool,
 }
 
 impl Spinner {
     /// Whether `is_ready` came true. If not, the caller sleeps as usual.
     pub fn spin(&mut self, limit: Duration, mut is_ready: impl FnMut() -> bool) -> bool {
+        self.ran_beside_peer = false;
         if self.skips_a_wait() {
             return false;
         }
         let (start, mut has_paid) = (Instant::now(), false);
-        while !has_paid && start.elapsed() < limit {
+        while !has_paid
+            && let before = start.elapsed()
+            && before < limit
+        {
             // The peer may have been woken on this very processor.
             thread::yield_now();
-            has_paid = start.elapsed() < 4 * MAX_SPIN && is_ready();
+            let after = start.elapsed();
+            has_paid = after < 4 * MAX_SPIN && is_ready();
+            self.ran_beside_peer = has_paid && after - before < MAX_IDLE_YIELD;
         }
         self.note(has_paid);
         has_paid
     }
 
-    /// Whether another process should spin at its next wait, given how long its last one took.
-    pub fn advise(&mut self, last_wait: Duration) -> bool {
-        let was_short = last_wait < MAX_SPIN;
+    /// Whether the last wait ended with us awake, and the peer on another processor.
+    pub fn ran_beside_peer(&self) -> bool {
+        self.ran_beside_peer
+    }
+
+    /// Whether another process should spin at its next wait, given whether that suited its last.
+    pub fn advise(&mut self, suited: bool) -> bool {
         if self.has_advised {
-            self.note(was_short);
+            self.note(suited);
         }
-        self.has_advised = was_short && !self.skips_a_wait();
+        self.has_advised = suited && !self.skips_a_wait();
         self.has_advised
     }
 
@@ -63,12 +77,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn advice_to_spin_follows_short_waits_and_becomes_rare_if_spinning_lengthens_them() {
+    fn advice_to_spin_becomes_rare_if_spinning_spoils_what_suited_it() {
         let mut spinner = Spinner::default();
-        assert!((0..100).all(|_| spinner.advise(MAX_SPIN / 2)));
+        assert!((0..100).all(|_| spinner.advise(true)));
         let (mut spins, mut count) = (true, 0);
         for _ in 0..10_000 {
-            spins = spinner.advise(if spins { 2 * MAX_SPIN } else { MAX_SPIN / 2 });
+            spins = spinner.advise(!spins);
             count += u32::from(spins);
         }
         assert!(count < 50, "{count}");

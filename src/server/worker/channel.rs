@@ -23,7 +23,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 const STALL_LIMIT: Duration = Duration::from_secs(3);
 
 /// Slower steps gain nothing from our keeping pace, and may need the processor for their children.
-const MID_RUN_SPIN: Duration = Duration::from_micros(20);
+const MID_RUN_SPIN: Duration = Duration::from_micros(45);
 
 /// The pipes of the worker protocol. Nothing here blocks but `wait`, and that briefly.
 pub struct Channel {
@@ -85,9 +85,11 @@ impl Channel {
         })
     }
 
-    /// Whether the worker should stay awake after the run that is about to be sent.
+    /// Whether the worker should stay awake after the run that is about to be sent. On our own
+    /// processor, that would keep us from its reply.
     pub fn should_linger(&mut self) -> bool {
-        self.workers_spinner.advise(self.last_arrival.elapsed())
+        let suits = self.spinner.ran_beside_peer() && self.last_arrival.elapsed() < MAX_SPIN;
+        self.workers_spinner.advise(suits)
     }
 
     pub fn queue(&mut self, message: &ToWorker<impl Serialize>) -> Result<(), Failure> {
