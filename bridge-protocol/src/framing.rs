@@ -1,14 +1,13 @@
 use std::io::{self, Read};
 
 use rmp::Marker;
-use rmp::decode::{read_array_len, read_bin_len, read_str_len};
+use rmp::decode::read_array_len;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::from_worker::{FromWorker, Returned};
 use crate::ids::RequestId;
 use crate::packed::{Packed, Parts};
-use crate::text::Text;
 use crate::value::{MAX_DEPTH, Value};
 
 pub const HEADER_BYTES: usize = 4;
@@ -66,11 +65,17 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, FrameError> {
     }
 }
 
-/// As `decode`, but bare text or nil is the result of the step `awaited`, and a large array that is a whole
-/// result becomes a `Value::Packed`.
+/// As `decode`, but bare text or nil is the result of the step `awaited`, and a large array that
+/// is a whole result becomes a `Value::Packed`.
 pub fn decode_from_worker(body: &[u8], awaited: RequestId) -> Result<FromWorker, FrameError> {
-    if let Some(value) = bare_value(body) {
-        return Ok(FromWorker::Returned(Returned { id: awaited, value, class: None }));
+    use Marker::{Bin8, Bin16, Bin32, FixStr, Null, Str8, Str16, Str32};
+    let first = body.first().copied().map(Marker::from_u8);
+    if let Some(Null | FixStr(_) | Str8 | Str16 | Str32 | Bin8 | Bin16 | Bin32) = first {
+        return Ok(FromWorker::Returned(Returned {
+            id: awaited,
+            value: decode(body)?,
+            class: None,
+        }));
     }
     if body.len() >= MIN_PACKED_BYTES
         && let Some(returned) = packed_result(Parts(body))
@@ -78,18 +83,6 @@ pub fn decode_from_worker(body: &[u8], awaited: RequestId) -> Result<FromWorker,
         return Ok(FromWorker::Returned(returned));
     }
     decode(body)
-}
-
-fn bare_value(body: &[u8]) -> Option<Value> {
-    if body == [Marker::Null.to_u8()] {
-        return Some(Value::Null);
-    }
-    let (mut text, mut bytes) = (body, body);
-    let (length, rest) = match read_str_len(&mut text) {
-        Ok(length) => (length, text),
-        Err(_) => (read_bin_len(&mut bytes).ok()?, bytes),
-    };
-    (rest.len() == length as usize).then(|| Value::Text(Text::from_bytes(rest.to_vec()).0))
 }
 
 /// None for any other message, and for a faulty one.

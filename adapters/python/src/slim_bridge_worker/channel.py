@@ -57,6 +57,7 @@ class Channel:
             set_blocking(given, True)
             os.dup2(given, ours, inheritable=False)
         self._requests = BufferedReader(FileIO(requests, closefd=False), 1 << 16)
+        # Not `os.write`, which pyfakefs replaces even where it has been imported by name.
         self._write = FileIO(self._replies, "w", closefd=False).write
         # Whether the next message is due so soon that we poll for it before we sleep.
         self.lingers = False
